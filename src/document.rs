@@ -1,0 +1,31 @@
+//! Sentences: the unit in which a document streams through the engine.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+/// One sentence of a document. It owns its text, so a document of any size is never held whole.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sentence {
+    /// The document's name: a path, `FILE:LINE`, or the `id` of a JSON line.
+    pub doc: Arc<str>,
+    /// Position in the document. Index 0 marks the start of a new document, whatever its name.
+    pub index: usize,
+    /// Code points before the sentence in the document's text.
+    pub char_start: usize,
+    /// The input from the first word to the last, unchanged.
+    pub text: String,
+    /// The bytes of each word within `text`: in order, not empty, not overlapping, at least one.
+    pub word_bytes: Vec<Range<usize>>,
+}
+
+impl Sentence {
+    /// The words as the input spells them.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.word_bytes.iter().map(|bytes| &self.text[bytes.clone()])
+    }
+
+    /// The document offset, in code points, of a byte of `text`.
+    pub fn char_offset(&self, byte: usize) -> usize {
+        self.char_start + self.text[..byte].chars().count()
+    }
+}

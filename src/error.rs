@@ -1,0 +1,38 @@
+//! Errors. Each names its place and cause, and says what to do where there is a remedy.
+
+use std::fmt::Display;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file or document that cannot be read. `place` is a path, with a line where one is known.
+    #[error("{place}: {cause}")]
+    Input { place: String, cause: String },
+    /// A model that cannot be found, fetched or run.
+    #[error("model {model}: {cause}")]
+    Model { model: String, cause: String },
+    /// A device that is missing or has failed.
+    #[error("{0}")]
+    Device(String),
+    /// Options that do not go together.
+    #[error("{0}")]
+    Options(String),
+    /// Results that cannot be written.
+    #[error("cannot write {place}: {source}")]
+    Output { place: String, source: std::io::Error },
+}
+
+impl Error {
+    pub fn input(place: impl Display, cause: impl Display) -> Self {
+        Self::Input { place: place.to_string(), cause: cause.to_string() }
+    }
+
+    pub fn model(model: impl Display, cause: impl Display) -> Self {
+        Self::Model { model: model.to_string(), cause: cause.to_string() }
+    }
+
+    pub fn output(place: impl Display, source: std::io::Error) -> Self {
+        Self::Output { place: place.to_string(), source }
+    }
+}

@@ -1,0 +1,114 @@
+//! Triples, in the shape of their JSON form. Offsets are half-open and count code points in the document's text.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of the triple format, written as `v`.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// One fact, with its evidence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Triple {
+    pub v: u32,
+    pub task: Task,
+    pub doc: Arc<str>,
+    pub sentence: Arc<Evidence>,
+    pub subject: Argument,
+    pub relation: Relation,
+    pub object: Argument,
+    /// The probability that the triple is right.
+    pub score: f32,
+    /// The text denies the triple.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub negated: bool,
+    /// Absent when the text asserts the triple.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modality: Option<Modality>,
+    /// Who says or believes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Argument>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition: Option<Argument>,
+    /// Shared, within a document, by the triples of one clause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explain: Option<Explanation>,
+}
+
+/// What is extracted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// Open information extraction: relations in the text's own words
+    #[default]
+    Oie,
+}
+
+/// The sentence that states a triple.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub index: usize,
+    pub start: usize,
+    pub end: usize,
+    pub text: String,
+}
+
+/// A subject, object, source or condition. The empty object of a clause that has none has no offsets.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Argument {
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end: Option<usize>,
+    /// The pieces, when the words are not adjacent. `text` joins them with spaces.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<[usize; 2]>,
+    /// The name that a pronoun or short form refers to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<String>,
+}
+
+/// The words of a relation. An implied word, such as the "is" of an apposition, is in `text` and has no span.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Relation {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<[usize; 2]>,
+}
+
+/// Why the text does not assert a triple. Where several apply, the first is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Modality {
+    Question,
+    Conditional,
+    Reported,
+    Possible,
+}
+
+/// How the search reached a triple.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Explanation {
+    pub path: Vec<ExplainedStep>,
+    /// The sum of the steps' scores, by which the beam ordered the path.
+    pub path_score: f32,
+}
+
+/// One step of a path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExplainedStep {
+    /// The grammar's name for the step.
+    pub step: String,
+    pub from: String,
+    pub to: String,
+    /// The dependency label of the arc that the step follows, if it follows one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arc: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arc_probability: Option<f32>,
+    pub attention: f32,
+    pub score: f32,
+}
