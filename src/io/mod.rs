@@ -1,0 +1,5 @@
+//! Readers of documents and writers of triples.
+
+mod open;
+
+pub use open::open_text;
