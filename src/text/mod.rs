@@ -1,0 +1,15 @@
+//! Raw text into sentences and words, with offsets that point back into it.
+
+mod boundary;
+mod lexicon;
+mod normal;
+mod screen;
+mod splitter;
+mod windows;
+mod words;
+
+pub use normal::normal_form;
+pub use screen::{Verdict, screen};
+pub use splitter::{MAX_SENTENCE_BYTES, SentenceSplitter, sentences, tokenised};
+pub use windows::windows;
+pub use words::split_words;

@@ -1,0 +1,154 @@
+//! Telling English prose from text that the parser would misread. No rule looks at case.
+//!
+//! Every rule needs positive evidence, because a sentence that is screened out loses its facts.
+
+use std::sync::LazyLock;
+
+use whatlang::{Detector, Lang};
+
+use super::lexicon::{LEXICON, List, look_up};
+use super::normal::is_line_break;
+use crate::document::Sentence;
+
+/// What kind of text a sentence is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Prose,
+    /// A table, code, markup, a log, a reference or a piece of a huge list.
+    NotProse,
+    /// Text in the language with this English name.
+    Foreign(&'static str),
+}
+
+/// Whether a sentence is English prose. In doubt, it is.
+pub fn screen(sentence: &Sentence) -> Verdict {
+    let counts = Counts::of(sentence);
+    if counts.words == 0 || counts.is_code() || counts.is_table() || counts.is_list() || is_log(sentence) {
+        Verdict::NotProse
+    } else if let Some(language) = counts.foreign_language(&sentence.text) {
+        Verdict::Foreign(language.eng_name())
+    } else if counts.is_data() {
+        Verdict::NotProse
+    } else {
+        Verdict::Prose
+    }
+}
+
+/// How many of a sentence's words are of each kind.
+#[derive(Default)]
+struct Counts {
+    /// Those that start with a letter. The next five are among them.
+    words: usize,
+    function_words: usize,
+    english: usize,
+    foreign: usize,
+    initials: usize,
+    /// In another script than the Latin one.
+    other_script: usize,
+    numbers: usize,
+    /// Commas and semicolons.
+    separators: usize,
+    /// Operators, braces, tags, calls and identifiers.
+    code: usize,
+    /// Bars, tabs and wide spaces between words on one line, and commas with no space beside them.
+    cell_borders: usize,
+}
+
+impl Counts {
+    fn of(sentence: &Sentence) -> Self {
+        let text = &sentence.text;
+        let mut counts = Self::default();
+        let mut previous_end = 0;
+        for bytes in &sentence.word_bytes {
+            let (gap, word, rest) = (&text[previous_end..bytes.start], &text[bytes.clone()], &text[bytes.end..]);
+            previous_end = bytes.end;
+            let is_glued = gap.is_empty() && rest.starts_with(|c: char| !c.is_whitespace());
+            counts.cell_borders += usize::from((gap.len() > 3 || gap.contains('\t')) && !gap.contains(is_line_break));
+            match word.chars().next().unwrap_or_default() {
+                first if first.is_alphabetic() => counts.add_word(word, first),
+                '0'..='9' => counts.numbers += 1,
+                ',' | ';' => {
+                    counts.separators += 1;
+                    counts.cell_borders += usize::from(is_glued && rest.starts_with(char::is_alphanumeric));
+                }
+                '|' | '│' => counts.cell_borders += 1,
+                '{' | '}' | '=' | '<' | '>' | '^' => counts.code += 1,
+                '\\' if word.len() == 1 => counts.code += 1,
+                '(' => counts.code += usize::from(is_glued && bytes.start > 0),
+                ':' => counts.code += usize::from(is_glued && !rest.starts_with(char::is_alphanumeric)),
+                ']' | ')' => counts.code += usize::from(rest.starts_with(['(', '[']) || rest.starts_with(";\n")),
+                _ => {}
+            }
+        }
+        counts
+    }
+
+    fn add_word(&mut self, word: &str, first: char) {
+        let entry = look_up(word);
+        let has_ending = |ending: &String| {
+            word.len() >= ending.len() + 3
+                && word.as_bytes()[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
+        };
+        let is_english =
+            entry.is_function_word() || entry.is_in(List::CommonWords) || LEXICON.endings.iter().any(has_ending);
+        self.words += 1;
+        self.function_words += usize::from(entry.is_function_word());
+        self.english += usize::from(is_english && !entry.is_in(List::SharedWords));
+        self.foreign += usize::from(entry.is_in(List::Foreign));
+        self.initials += usize::from(word.len() == 2 && word.ends_with('.'));
+        self.other_script += usize::from(first >= '\u{370}' && !matches!(first, '\u{1E00}'..='\u{1EFF}' | 'ﬀ'..='ﬆ'));
+        self.code += usize::from(word.contains('_') && !word.contains(['/', '@']));
+    }
+
+    fn is_code(&self) -> bool {
+        self.code >= 2 && self.code * 8 > self.words && self.code > self.function_words
+    }
+
+    fn is_table(&self) -> bool {
+        self.cell_borders >= 2 && self.cell_borders * 4 > self.words && self.cell_borders > self.function_words
+    }
+
+    /// Far more items than a sentence lists, with a few words to each.
+    fn is_list(&self) -> bool {
+        self.separators >= 40 && self.separators * 6 > self.words
+    }
+
+    /// Figures, citations or keywords, with too little grammar to hold them together.
+    fn is_data(&self) -> bool {
+        let is_figures = self.numbers >= 3 && self.numbers >= self.function_words * 3 + self.words / 2;
+        let is_citation = self.initials >= 2 && self.separators >= 2 && self.initials * 5 >= self.words * 2;
+        let is_keywords = self.words + self.numbers >= 80 && self.function_words * 12 < self.words + self.numbers;
+        is_keywords || ((is_figures || is_citation) && self.english <= self.numbers / 3)
+    }
+
+    /// The detector is slow, and unsure of short texts, so it only confirms and names what the counts suggest.
+    fn foreign_language(&self, text: &str) -> Option<Lang> {
+        static LISTED: LazyLock<Detector> = LazyLock::new(|| {
+            Detector::with_allowlist(LEXICON.foreign_languages.iter().copied().chain([Lang::Eng]).collect())
+        });
+        // Each English word outweighs a foreign title, such as "Die Entführung aus dem Serail".
+        let has_listed_words = self.foreign >= 2 + 3 * self.english;
+        let has_other_script = self.other_script * 4 > self.words * 3;
+        let lacks_english = self.english == 0 && self.words >= 8 && self.function_words * 5 <= self.words;
+        if !(has_listed_words || has_other_script || lacks_english) {
+            return None;
+        }
+        let text = text[..text.floor_char_boundary(400)].to_lowercase();
+        let language = match whatlang::detect(&text)? {
+            guess if has_other_script || guess.is_reliable() => guess.lang(),
+            _ if has_listed_words => LISTED.detect_lang(&text)?,
+            _ => return None,
+        };
+        (language != Lang::Eng).then_some(language)
+    }
+}
+
+/// Whether the sentence starts with a time stamp that has seconds, and no word such as "at" leads up to it.
+fn is_log(sentence: &Sentence) -> bool {
+    let is_time = |word: &str| word.bytes().filter(|&byte| byte == b':').count() >= 2 && !word.contains(['/', '@']);
+    let time = sentence.words().take(10).position(is_time);
+    time.is_some_and(|time| {
+        let words = || sentence.words().take(time).filter(|word| word.starts_with(char::is_alphabetic));
+        words().count() <= 2 && !words().any(|word| look_up(word).is_function_word())
+    })
+}
