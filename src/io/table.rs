@@ -1,0 +1,143 @@
+//! Triples as a table to read. Columns have fixed widths, so that rows can be written as they come.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::triple::{Argument, Evidence, ExplainedStep, Modality, Triple};
+
+const DEFAULT_COLUMNS: usize = 100;
+/// Any narrower and cells hold no word; any wider and the eye loses the row.
+const MIN_COLUMNS: usize = 30;
+const MAX_COLUMNS: usize = 140;
+const SCORE_COLUMNS: usize = 5;
+const GUTTER: &str = "  ";
+
+pub(super) struct Table {
+    /// In terminal columns.
+    width: usize,
+    /// The document and sentence that the last row stood under.
+    shown: Option<(Arc<str>, Arc<Evidence>)>,
+}
+
+impl Table {
+    pub fn new(width: Option<usize>) -> Self {
+        Self { width: width.unwrap_or(DEFAULT_COLUMNS).clamp(MIN_COLUMNS, MAX_COLUMNS), shown: None }
+    }
+
+    pub fn write(&mut self, out: &mut impl Write, triple: &Triple) -> io::Result<()> {
+        if self.shown.is_none() {
+            self.write_columns(out, ["score", "subject", "relation", "object"])?;
+            writeln!(out, "{}", "─".repeat(self.width))?;
+        }
+        if !self.shown.as_ref().is_some_and(|(doc, sentence)| *doc == triple.doc && *sentence == triple.sentence) {
+            if self.shown.is_some() {
+                writeln!(out)?;
+            }
+            let evidence = format!("[{} #{}] {}", triple.doc, triple.sentence.index, triple.sentence.text);
+            write_row(out, &[(&evidence, self.width)])?;
+            self.shown = Some((triple.doc.clone(), triple.sentence.clone()));
+        }
+        let score = format!("{:.2}", triple.score);
+        self.write_columns(out, [&score, &named(&triple.subject), &triple.relation.text, &named(&triple.object)])?;
+        // Under the subject: a mark, then the note with a hanging indent.
+        let note_width = self.width - SCORE_COLUMNS - 1 - 2 * GUTTER.len();
+        notes(triple).iter().try_for_each(|note| write_row(out, &[("", SCORE_COLUMNS), ("↳", 1), (note, note_width)]))
+    }
+
+    fn write_columns(&self, out: &mut impl Write, [score, subject, relation, object]: [&str; 4]) -> io::Result<()> {
+        let room = self.width - SCORE_COLUMNS - 3 * GUTTER.len();
+        // Objects run longest.
+        let narrow = room * 3 / 10;
+        write_row(out, &[(score, SCORE_COLUMNS), (subject, narrow), (relation, narrow), (object, room - 2 * narrow)])
+    }
+}
+
+fn named(argument: &Argument) -> String {
+    match &argument.entity {
+        Some(entity) => format!("{} [= {entity}]", argument.text),
+        None => argument.text.clone(),
+    }
+}
+
+/// The lines under a row: its marks, then the path that found it.
+fn notes(triple: &Triple) -> Vec<String> {
+    let modality = triple.modality.map(|modality| match modality {
+        Modality::Question => "question",
+        Modality::Conditional => "conditional",
+        Modality::Reported => "reported",
+        Modality::Possible => "possible",
+    });
+    let mut marks: Vec<String> =
+        triple.negated.then_some("negated").into_iter().chain(modality).map(Into::into).collect();
+    marks.extend(triple.source.iter().map(|source| format!("source: {}", named(source))));
+    marks.extend(triple.condition.iter().map(|condition| format!("condition: {}", named(condition))));
+    let mut notes = if marks.is_empty() { Vec::new() } else { vec![marks.join("; ")] };
+    if let Some(explanation) = &triple.explain {
+        notes.extend(explanation.path.iter().map(describe_step));
+        notes.push(format!("path score {:.2}", explanation.path_score));
+    }
+    notes
+}
+
+fn describe_step(step: &ExplainedStep) -> String {
+    let arc = match (&step.arc, step.arc_probability) {
+        (Some(arc), Some(probability)) => format!("{arc} {probability:.2}, "),
+        (Some(arc), None) => format!("{arc}, "),
+        (None, _) => String::new(),
+    };
+    format!(
+        "{}: {} → {} ({arc}attention {:.2}, score {:.2})",
+        step.step, step.from, step.to, step.attention, step.score
+    )
+}
+
+/// Writes cells side by side, each wrapped to its width in columns.
+fn write_row(out: &mut impl Write, cells: &[(&str, usize)]) -> io::Result<()> {
+    let wrapped: Vec<_> = cells.iter().map(|&(text, width)| wrap(text, width)).collect();
+    for row in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
+        let mut line = String::new();
+        for (lines, (_, width)) in wrapped.iter().zip(cells) {
+            let text = lines.get(row).map_or("", String::as_str);
+            line.push_str(text);
+            line.extend(std::iter::repeat_n(' ', width.saturating_sub(text.width())));
+            line.push_str(GUTTER);
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+/// Printable lines of at most `width` columns. Only a word that is wider than a line is broken.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    let (mut line, mut filled) = (String::new(), 0);
+    for word in text.split_whitespace() {
+        let word = word.replace(is_terminal_control, "\u{FFFD}");
+        if !line.is_empty() {
+            if filled + 1 + word.width() <= width {
+                line.push(' ');
+                filled += 1;
+            } else {
+                filled = width + 1;
+            }
+        }
+        for grapheme in word.graphemes(true) {
+            if filled + grapheme.width() > width && !line.is_empty() {
+                lines.push(std::mem::take(&mut line));
+                filled = 0;
+            }
+            line.push_str(grapheme);
+            filled += grapheme.width();
+        }
+    }
+    lines.push(line);
+    lines
+}
+
+/// Characters that a terminal obeys rather than shows: controls, and overrides of the writing direction.
+pub(super) fn is_terminal_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
