@@ -1,0 +1,27 @@
+//! Reading a benchmark's files line by line.
+
+use std::io::BufRead;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::io::open_text;
+
+/// What is wrong with a line. [`for_each_line`] adds the place.
+pub type Parsed<T> = Result<T, String>;
+
+/// Gives `parse` each line that is not blank, less trailing white space, and stops at the first bad one.
+pub fn for_each_line(path: &Path, mut parse: impl FnMut(&str) -> Parsed<()>) -> Result<()> {
+    for (line, number) in open_text(path)?.lines().zip(1_usize..) {
+        let at_line = |cause: String| Error::input(format_args!("{}:{number}", path.display()), cause);
+        let line = line.map_err(|error| at_line(error.to_string()))?;
+        if !line.trim_end().is_empty() {
+            parse(line.trim_end()).map_err(at_line)?;
+        }
+    }
+    Ok(())
+}
+
+/// The tab-separated fields of a line, trimmed.
+pub fn fields(line: &str) -> Vec<&str> {
+    line.split('\t').map(str::trim).collect()
+}
