@@ -4,6 +4,7 @@
 
 use super::lexicon::{List, look_up};
 use super::normal::{is_hyphen, is_line_break, is_space};
+use super::screen::is_log_entry;
 use super::words::{Abbreviation, prefix_len, runs};
 
 /// How far a rule looks to either side of a space.
@@ -36,7 +37,7 @@ impl<'a> Ahead<'a> {
         self.text.find(stop).map(|end| &self.text[..end]).or(self.is_complete.then_some(self.text))
     }
 
-    /// The bytes of the bullet, item number or heading mark that starts the text, or 0.
+    /// The bytes of the bullet, item number, footnote mark or heading mark that starts the text, or 0.
     pub fn marker_len(self) -> Option<usize> {
         let mut seen = 0;
         let run = self.until(|c| {
@@ -50,6 +51,7 @@ impl<'a> Ahead<'a> {
                 let label = label.strip_prefix('(').unwrap_or(label);
                 is_number(label) || (label.len() == 1 && label.starts_with(char::is_alphabetic))
             }
+            _ if run.strip_prefix('[').is_some_and(is_footnote) => true,
             _ => matches!(run, "-" | "*" | "+" | "•" | "◦" | "▪" | "‣" | "●" | "·") || run.bytes().all(|b| b == b'#'),
         };
         Some(if is_marker && self.text[run.len()..].starts_with([' ', '\t', '\u{A0}']) { run.len() } else { 0 })
@@ -212,11 +214,13 @@ fn names_speaker(next: Ahead) -> Option<bool> {
     Some(start.starts_with(char::is_alphabetic) && runs(start).any(is_speech_verb))
 }
 
-/// Whether a line is a table row, a rule or a code fence.
+/// Whether a line stands alone: a table row, a rule, a wiki heading, a log entry, or the edge of a block of code.
 fn is_layout(line: &str) -> bool {
     let line = line.trim();
     let is_rule = line.len() >= 3 && line.chars().all(|c| matches!(c, '-' | '=' | '*' | '_' | '~' | '+' | ' '));
-    is_rule || line.starts_with('|') || line.starts_with("```") || line.contains('\t')
+    let is_heading = line.starts_with('=') && line.ends_with('=');
+    let is_code = line.starts_with("```") || line.ends_with(['{', '}']);
+    is_rule || is_heading || is_code || line.starts_with('|') || line.contains('\t') || is_log_entry(line)
 }
 
 /// CRLF counts once, and a paragraph separator as a blank line.

@@ -5,6 +5,8 @@ mod lexicon;
 mod normal;
 mod screen;
 mod splitter;
+#[cfg(test)]
+mod tests;
 mod windows;
 mod words;
 

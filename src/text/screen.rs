@@ -10,6 +10,13 @@ use super::lexicon::{LEXICON, List, look_up};
 use super::normal::is_line_break;
 use crate::document::Sentence;
 
+/// How far into a log entry its time stamp can end.
+const TIME_STAMP_BYTES: usize = 48;
+/// The language detector gains nothing from more text than this.
+const SAMPLE_BYTES: usize = 400;
+/// Words this long on average are encoded data.
+const BLOB_BYTES: usize = 100;
+
 /// What kind of text a sentence is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -23,11 +30,11 @@ pub enum Verdict {
 /// Whether a sentence is English prose. In doubt, it is.
 pub fn screen(sentence: &Sentence) -> Verdict {
     let counts = Counts::of(sentence);
-    if counts.words == 0 || counts.is_code() || counts.is_table() || counts.is_list() || is_log(sentence) {
+    if counts.words == 0 || counts.is_code() || counts.is_table() || counts.is_list() || is_log_entry(&sentence.text) {
         Verdict::NotProse
     } else if let Some(language) = counts.foreign_language(&sentence.text) {
         Verdict::Foreign(language.eng_name())
-    } else if counts.is_data() {
+    } else if counts.is_data() || sentence.text.len() > BLOB_BYTES * sentence.word_bytes.len() {
         Verdict::NotProse
     } else {
         Verdict::Prose
@@ -36,12 +43,15 @@ pub fn screen(sentence: &Sentence) -> Verdict {
 
 /// How many of a sentence's words are of each kind.
 #[derive(Default)]
-struct Counts {
-    /// Those that start with a letter. The next five are among them.
+struct Counts<'a> {
+    /// Those that start with a letter. The kinds up to `numbers` are among them.
     words: usize,
     function_words: usize,
     english: usize,
+    /// A word that repeats the last, as in "ha, ha", counts once.
     foreign: usize,
+    last_foreign: &'a str,
+    /// Those that follow the surname, as in a list of references.
     initials: usize,
     /// In another script than the Latin one.
     other_script: usize,
@@ -54,8 +64,8 @@ struct Counts {
     cell_borders: usize,
 }
 
-impl Counts {
-    fn of(sentence: &Sentence) -> Self {
+impl<'a> Counts<'a> {
+    fn of(sentence: &'a Sentence) -> Self {
         let text = &sentence.text;
         let mut counts = Self::default();
         let mut previous_end = 0;
@@ -65,14 +75,16 @@ impl Counts {
             let is_glued = gap.is_empty() && rest.starts_with(|c: char| !c.is_whitespace());
             counts.cell_borders += usize::from((gap.len() > 3 || gap.contains('\t')) && !gap.contains(is_line_break));
             match word.chars().next().unwrap_or_default() {
-                first if first.is_alphabetic() => counts.add_word(word, first),
+                first if first.is_alphabetic() => counts.add_word(word, first, rest),
                 '0'..='9' => counts.numbers += 1,
                 ',' | ';' => {
                     counts.separators += 1;
                     counts.cell_borders += usize::from(is_glued && rest.starts_with(char::is_alphanumeric));
                 }
                 '|' | '│' => counts.cell_borders += 1,
-                '{' | '}' | '=' | '<' | '>' | '^' => counts.code += 1,
+                '{' | '}' | '=' | '<' | '^' => counts.code += 1,
+                // A tag counts once.
+                '>' => counts.code += usize::from(!gap.is_empty()),
                 '\\' if word.len() == 1 => counts.code += 1,
                 '(' => counts.code += usize::from(is_glued && bytes.start > 0),
                 ':' => counts.code += usize::from(is_glued && !rest.starts_with(char::is_alphanumeric)),
@@ -83,7 +95,7 @@ impl Counts {
         counts
     }
 
-    fn add_word(&mut self, word: &str, first: char) {
+    fn add_word(&mut self, word: &'a str, first: char, rest: &str) {
         let entry = look_up(word);
         let has_ending = |ending: &String| {
             word.len() >= ending.len() + 3
@@ -94,14 +106,18 @@ impl Counts {
         self.words += 1;
         self.function_words += usize::from(entry.is_function_word());
         self.english += usize::from(is_english && !entry.is_in(List::SharedWords));
-        self.foreign += usize::from(entry.is_in(List::Foreign));
-        self.initials += usize::from(word.len() == 2 && word.ends_with('.'));
+        if entry.is_in(List::Foreign) && !word.eq_ignore_ascii_case(self.last_foreign) {
+            self.foreign += 1;
+            self.last_foreign = word;
+        }
+        self.initials +=
+            usize::from(word.len() == 2 && word.ends_with('.') && rest.trim_start().starts_with([',', '(']));
         self.other_script += usize::from(first >= '\u{370}' && !matches!(first, '\u{1E00}'..='\u{1EFF}' | 'ﬀ'..='ﬆ'));
         self.code += usize::from(word.contains('_') && !word.contains(['/', '@']));
     }
 
     fn is_code(&self) -> bool {
-        self.code >= 2 && self.code * 8 > self.words && self.code > self.function_words
+        (self.code >= 2 || self.words <= 2) && self.code * 8 > self.words && self.code > self.function_words
     }
 
     fn is_table(&self) -> bool {
@@ -110,15 +126,15 @@ impl Counts {
 
     /// Far more items than a sentence lists, with a few words to each.
     fn is_list(&self) -> bool {
-        self.separators >= 40 && self.separators * 6 > self.words
+        self.separators >= 30 && self.separators * 6 > self.words
     }
 
     /// Figures, citations or keywords, with too little grammar to hold them together.
     fn is_data(&self) -> bool {
-        let is_figures = self.numbers >= 3 && self.numbers >= self.function_words * 3 + self.words / 2;
-        let is_citation = self.initials >= 2 && self.separators >= 2 && self.initials * 5 >= self.words * 2;
+        let is_figures = self.numbers >= 3 && self.numbers >= self.words + self.function_words + 3 * self.english;
+        let is_citation = self.initials >= 2 && self.english <= 1;
         let is_keywords = self.words + self.numbers >= 80 && self.function_words * 12 < self.words + self.numbers;
-        is_keywords || ((is_figures || is_citation) && self.english <= self.numbers / 3)
+        is_figures || is_citation || is_keywords
     }
 
     /// The detector is slow, and unsure of short texts, so it only confirms and names what the counts suggest.
@@ -133,7 +149,7 @@ impl Counts {
         if !(has_listed_words || has_other_script || lacks_english) {
             return None;
         }
-        let text = text[..text.floor_char_boundary(400)].to_lowercase();
+        let text = text[..text.floor_char_boundary(SAMPLE_BYTES)].to_lowercase();
         let language = match whatlang::detect(&text)? {
             guess if has_other_script || guess.is_reliable() => guess.lang(),
             _ if has_listed_words => LISTED.detect_lang(&text)?,
@@ -143,12 +159,13 @@ impl Counts {
     }
 }
 
-/// Whether the sentence starts with a time stamp that has seconds, and no word such as "at" leads up to it.
-fn is_log(sentence: &Sentence) -> bool {
-    let is_time = |word: &str| word.bytes().filter(|&byte| byte == b':').count() >= 2 && !word.contains(['/', '@']);
-    let time = sentence.words().take(10).position(is_time);
-    time.is_some_and(|time| {
-        let words = || sentence.words().take(time).filter(|word| word.starts_with(char::is_alphabetic));
-        words().count() <= 2 && !words().any(|word| look_up(word).is_function_word())
+/// Whether `text` starts with a time stamp that has seconds, and no word such as "at" leads up to it.
+pub(super) fn is_log_entry(text: &str) -> bool {
+    let start = &text[..text.floor_char_boundary(TIME_STAMP_BYTES)];
+    let is_time = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'6']);
+    start.as_bytes().windows(6).position(is_time).is_some_and(|time| {
+        // There is room for a weekday, a month and a level.
+        let words = || start[..time].split_whitespace().filter(|word| word.starts_with(char::is_alphabetic));
+        words().count() <= 3 && !words().any(|word| look_up(word).is_function_word())
     })
 }

@@ -12,7 +12,9 @@ use super::words::{prefix_len, runs, split_words};
 use crate::document::Sentence;
 
 /// A longer stretch with no sentence end is cut at its best boundary.
-pub const MAX_SENTENCE_BYTES: usize = 2000;
+pub const MAX_SENTENCE_BYTES: usize = 3000;
+/// The most that is cut off such a stretch. What is left is long enough to be known for a piece of a list.
+const MAX_PIECE_BYTES: usize = 2000;
 
 /// The sentences of a text that is in memory.
 pub fn sentences(doc: &str, text: &str) -> Vec<Sentence> {
@@ -44,7 +46,7 @@ fn sentence_of(doc: Arc<str>, text: &str, mut word_bytes: Vec<Range<usize>>) -> 
 
 /// Splits one document that arrives in chunks. The sentences do not depend on where the chunks end.
 ///
-/// Only spaces, bullets, item numbers and heading marks lie between sentences.
+/// Only spaces, bullets, item numbers, and footnote and heading marks lie between sentences.
 pub struct SentenceSplitter {
     doc: Arc<str>,
     buffer: String,
@@ -154,8 +156,9 @@ impl SentenceSplitter {
     }
 }
 
-/// Where to cut a full window that holds no sentence end: in its second half, so that time stays linear.
-fn forced_len(window: &str) -> usize {
+/// Where to cut a stretch that holds no sentence end. A piece has at least half its limit, so that time stays linear.
+fn forced_len(stretch: &str) -> usize {
+    let window = &stretch[..stretch.floor_char_boundary(MAX_PIECE_BYTES)];
     let half = window.ceil_char_boundary(window.len() / 2);
     // Words are split from a space, if there is one, so as not to start inside a word or a grapheme.
     let from = window[..half].rfind(is_space).unwrap_or(0);

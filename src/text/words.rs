@@ -129,7 +129,9 @@ fn suffix_len(word: &str, rest: &str, after: &str) -> usize {
         let next = rest.chars().chain(after.chars()).find(|&c| !is_space(c));
         return usize::from(match Abbreviation::of(word) {
             Some(Abbreviation::Title | Abbreviation::General) => true,
-            Some(Abbreviation::Initial) => next.is_some_and(|c| c.is_alphanumeric() || matches!(c, ',' | '-' | '&')),
+            Some(Abbreviation::Initial) => {
+                next.is_some_and(|c| c.is_alphanumeric() || matches!(c, ',' | '-' | '&' | '('))
+            }
             Some(Abbreviation::BeforeNumber) => next.is_some_and(|c| c.is_ascii_digit()),
             None => false,
         });
