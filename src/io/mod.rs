@@ -5,6 +5,8 @@ mod lines;
 mod open;
 mod reader;
 mod table;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub use inputs::{InputFormat, Inputs};

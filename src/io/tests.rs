@@ -1,0 +1,176 @@
+//! Tests of reading real files and of writing triples.
+
+use std::fs;
+use std::io::{BufReader, Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::write::GzEncoder;
+use serde_json::json;
+use unicode_width::UnicodeWidthStr;
+
+use super::reader::Reader;
+use super::*;
+use crate::document::Sentence;
+use crate::error::Result;
+use crate::triple::Triple;
+
+/// A sentence as `DOC INDEX@OFFSET TEXT`, and an error as `! PLACE`, with `root` left out.
+fn describe(items: impl Iterator<Item = Result<Sentence>>, root: &Path) -> Vec<String> {
+    let lines = items.map(|item| match item {
+        Ok(sentence) => format!("{} {}@{} {}", sentence.doc, sentence.index, sentence.char_start, sentence.text),
+        Err(error) => format!("! {}", error.to_string().split(": ").next().unwrap()),
+    });
+    lines.map(|line| line.replace(&root.join("").display().to_string(), "").replace('\\', "/")).collect()
+}
+
+fn read(bytes: &[u8], format: InputFormat, buffer_bytes: usize) -> Vec<String> {
+    let input = Box::new(BufReader::with_capacity(buffer_bytes, Cursor::new(bytes.to_vec())));
+    describe(Reader::new("f".into(), input, format), Path::new("root"))
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn each_format_reads_the_same_however_reads_fall() {
+    use InputFormat::*;
+    let cases: [(InputFormat, &[u8], &[&str]); 9] = [
+        (Text, b"", &[]),
+        (Text, "🚀 Up.\r\nIt flew\naway".as_bytes(), &["f 0@0 🚀 Up.", "f 1@7 It flew\naway"]),
+        (Text, b"It ran.\nCaf\xE9 shut.\nIt sank.", &["f 0@0 It ran.", "! f:2"]),
+        (Text, b"It ran. So\0", &["! f:1"]),
+        (Text, b"Caf\xC3", &["! f:1"]),
+        (Lines, b"It ran. It sank\r\n\n  We left", &["f:1 0@0 It ran.", "f:1 1@8 It sank", "f:3 0@2 We left"]),
+        (Lines, b"a \xFF b\n\xC3\nWe left\n", &["! f:1", "! f:2", "f:3 0@0 We left"]),
+        (Tokens, b"It ran . It sank\n\n\0 a\n We left\r\n", &["f:1 0@0 It ran . It sank", "! f:3", "f:4 0@1 We left"]),
+        (
+            Jsonl,
+            br#"{"id": "a", "text": "It ran. It sank.", "year": 1}
+
+                {"id": 7, "text": " Go"}
+                {"id": "b", "text": "cut
+                ["c", "an array"]
+                {"id": "d"}
+                {"id": [], "text": "Go"}
+                {"text": "Go"}"#,
+            &["a 0@0 It ran.", "a 1@8 It sank.", "7 0@1 Go", "! f:4", "! f:5", "! f:6", "! f:7", "f:8 0@0 Go"],
+        ),
+    ];
+    for (format, bytes, expected) in cases {
+        for buffer_bytes in [1, 2, 3, 7, 4096] {
+            assert_eq!(read(bytes, format, buffer_bytes), expected, "{format:?} in reads of {buffer_bytes}");
+        }
+    }
+}
+
+#[test]
+fn a_line_over_the_limit_is_refused_and_the_next_is_read() {
+    let text = "a ".repeat(100_000) + "\nWe left";
+    assert_eq!(read(text.as_bytes(), InputFormat::Tokens, 4096), ["! f:1", "f:2 0@0 We left"]);
+}
+
+#[test]
+fn folders_are_read_in_order_past_bad_files() {
+    let root = tempfile::tempdir().unwrap();
+    let utf16: Vec<_> = "\u{FEFF}Café".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let files: [(&str, &[u8]); 8] = [
+        (".git/config", b"Hidden"),
+        (".notes", b"Hidden"),
+        ("a/bom.txt", "\u{FEFF}Marked".as_bytes()),
+        ("a/utf16.txt", &utf16),
+        ("b.JSONL.gz", &gzip(br#"{"id": "packed", "text": "Go"}"#)),
+        ("c.gz", &gzip(b"Cut short")[..12]),
+        ("d.png", b"\x89PNG"),
+        ("e.txt", b""),
+    ];
+    for (name, bytes) in files {
+        let path = root.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    let paths = [root.path().join("missing"), root.path().to_owned(), root.path().join(".notes")];
+    let mut inputs = Inputs::new(&paths, InputFormat::Auto);
+    assert_eq!(inputs.files().len(), 7);
+    assert_eq!(
+        describe(&mut inputs, root.path()),
+        [
+            "! missing",
+            "a/bom.txt 0@0 Marked",
+            "a/utf16.txt 0@0 Café",
+            "packed 0@0 Go",
+            "! c.gz:1",
+            "! d.png:1",
+            ".notes 0@0 Hidden"
+        ]
+    );
+    assert_eq!(Some(inputs.bytes_read()), inputs.total_bytes());
+    assert!(open_text(root.path()).is_err());
+}
+
+#[test]
+fn standard_input_has_no_size_and_inputs_can_move_to_a_thread() {
+    for paths in [vec![], vec![PathBuf::from("-")]] {
+        let inputs = Inputs::new(&paths, InputFormat::Auto);
+        assert_eq!(std::thread::spawn(move || inputs.total_bytes()).join().unwrap(), None);
+    }
+}
+
+fn triple(sentence: &str, object: &str) -> Triple {
+    let value = json!({
+        "v": 1, "task": "oie", "doc": "news.txt",
+        "sentence": {"index": 2, "start": 0, "end": 1, "text": sentence},
+        "subject": {"text": "it", "entity": "Teltix"}, "relation": {"text": "had bribed"}, "object": {"text": object},
+        "score": 0.875, "negated": true, "modality": "reported", "source": {"text": "Teltix"},
+    });
+    serde_json::from_value(value).unwrap()
+}
+
+fn written(triples: &[Triple], format: OutputFormat, width: usize) -> String {
+    let mut out = Vec::new();
+    let mut writer = TripleWriter::new(&mut out, format, Some(width));
+    writer.write(triples).unwrap();
+    writer.flush().unwrap();
+    drop(writer);
+    String::from_utf8(out).unwrap()
+}
+
+#[test]
+fn a_table_shows_evidence_once_and_every_mark() {
+    let sentence = "Teltix denied that it had bribed officials\nor the harbour master of Ghent.";
+    let triples = [triple(sentence, "officials"), triple(sentence, "the harbour master of Ghent")];
+    let expected = "\
+score  subject         relation        object
+────────────────────────────────────────────────────────────
+[news.txt #2] Teltix denied that it had bribed officials or
+the harbour master of Ghent.
+0.88   it [= Teltix]   had bribed      officials
+       ↳  negated; reported; source: Teltix
+0.88   it [= Teltix]   had bribed      the harbour master of
+                                       Ghent
+       ↳  negated; reported; source: Teltix
+";
+    assert_eq!(written(&triples, OutputFormat::Table, 60), expected);
+    assert_eq!(written(&[], OutputFormat::Table, 60), "");
+}
+
+#[test]
+fn any_text_is_written_whole_and_harmlessly() {
+    let pieces =
+        ["Z", "Z ", "日本", "🚀", "e\u{301}", "\u{1B}[2J", "\u{9B}", "\u{202E}", "\u{2028}", "\u{85}", "\r\n", "\""];
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let text: String = (0..rng.usize(..80)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let triples = [triple(&text, &text)];
+        let width = rng.usize(30..120);
+        let [table, jsonl] = [OutputFormat::Table, OutputFormat::Jsonl].map(|format| written(&triples, format, width));
+
+        assert!(table.lines().all(|line| line.width() <= width), "{table}");
+        assert_eq!(table.matches('Z').count(), 2 * text.matches('Z').count());
+        assert_eq!(serde_json::from_str::<Triple>(&jsonl).unwrap(), triples[0]);
+        assert_eq!(jsonl.lines().count(), 1);
+        assert!(!(table + &jsonl).contains(['\u{1B}', '\u{9B}', '\u{202E}', '\u{2028}', '\u{85}', '\r']));
+    }
+}
