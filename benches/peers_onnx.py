@@ -40,5 +40,5 @@ def export_int8(model: Any, inputs: list[str], path: Path) -> None:
     fused.save_model_to_file(f32)
     # Shape inference does not know the fused operators, so the quantiser is told their type.
     options = {"DefaultTensorType": onnx.TensorProto.FLOAT}
-    # Without VNNI, full-range weights saturate the products. Seven bits cost no speed.
-    quantize_dynamic(f32, path, op_types_to_quantize=["MatMul", "Attention"], reduce_range=True, extra_options=options)
+    # One scale for a whole matrix loses accuracy (correlation with f32 0.97, not 0.99) and gains no speed.
+    quantize_dynamic(f32, path, op_types_to_quantize=["MatMul", "Attention"], per_channel=True, extra_options=options)
