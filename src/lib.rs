@@ -1,0 +1,20 @@
+//! Zero-shot text-to-triple extraction with pretrained language models.
+#![deny(unsafe_code)]
+
+pub mod cli;
+pub mod document;
+pub mod engine;
+pub mod error;
+pub mod eval;
+pub mod io;
+pub mod model;
+pub mod parallel;
+pub mod rank;
+pub mod search;
+pub mod syntax;
+pub mod task;
+pub mod text;
+pub mod train;
+pub mod triple;
+
+pub use error::{Error, Result};

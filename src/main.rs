@@ -1,1 +1,9 @@
-fn main(){}
+use std::process::ExitCode;
+
+// Batches allocate and free megabytes at a time, which the system allocator hands back to the kernel.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    t2t::cli::main()
+}

@@ -40,9 +40,18 @@ impl ModelSource {
             Self::Folder(folder) if folder.is_dir() => Ok(Some(folder.join(file)).filter(|path| path.is_file())),
             Self::Folder(_) => Err(Error::model(self, "no such folder")),
             Self::Hub { id, revision } => {
-                let revision = revision.as_deref().unwrap_or(DEFAULT_REVISION);
-                let model = HubModel { id, revision, cache: hf_hub::resolve_cache_dir() };
-                model.fetch(file).map_err(|cause| Error::model(self, cause))
+                HubModel::new(id, revision.as_deref()).fetch(file).map_err(|cause| Error::model(self, cause))
+            }
+        }
+    }
+
+    /// An absolute path, or the commit at which a fetched model is cached.
+    pub fn pinned(&self) -> Self {
+        match self {
+            Self::Folder(folder) => Self::Folder(std::path::absolute(folder).unwrap_or_else(|_| folder.clone())),
+            Self::Hub { id, revision } => {
+                let commit = HubModel::new(id, revision.as_deref()).commit();
+                Self::Hub { id: id.clone(), revision: commit.or_else(|| revision.clone()) }
             }
         }
     }
@@ -102,7 +111,11 @@ struct HubModel<'a> {
     cache: PathBuf,
 }
 
-impl HubModel<'_> {
+impl<'a> HubModel<'a> {
+    fn new(id: &'a str, revision: Option<&'a str>) -> Self {
+        Self { id, revision: revision.unwrap_or(DEFAULT_REVISION), cache: hf_hub::resolve_cache_dir() }
+    }
+
     fn fetch(&self, file: &str) -> Result<Option<PathBuf>, String> {
         // hf-hub replaces a file's link after each download, which would pull it from under another thread.
         static DOWNLOADING: Mutex<()> = Mutex::new(());

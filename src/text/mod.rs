@@ -11,7 +11,7 @@ mod windows;
 mod words;
 
 pub use normal::normal_form;
-pub use screen::{Verdict, screen};
+pub use screen::{Verdict, leans_foreign, screen};
 pub use splitter::{MAX_SENTENCE_BYTES, SentenceSplitter, sentences, tokenised};
 pub use windows::windows;
 pub use words::split_words;

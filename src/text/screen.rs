@@ -41,6 +41,12 @@ pub fn screen(sentence: &Sentence) -> Verdict {
     }
 }
 
+/// Whether a sentence that passes for prose has more foreign words than English ones, though too few to go by alone.
+pub fn leans_foreign(sentence: &Sentence) -> bool {
+    let counts = Counts::of(sentence);
+    counts.foreign > counts.english
+}
+
 /// How many of a sentence's words are of each kind.
 #[derive(Default)]
 struct Counts<'a> {

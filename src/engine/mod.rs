@@ -1,0 +1,64 @@
+//! The one entry point: sentences in, triples out.
+
+mod document;
+mod models;
+mod options;
+mod pipeline;
+
+use std::sync::Arc;
+
+pub use document::Extracted;
+use document::Tracker;
+pub use models::Models;
+pub use options::{Ablation, Mode, ModelChoice, ModelOptions, Options, Preset, Role};
+use pipeline::Pipeline;
+
+use crate::document::Sentence;
+use crate::error::Result;
+use crate::parallel::{Pace, map_chunks};
+pub use crate::task::oie::Style;
+use crate::triple::Triple;
+
+/// Loaded models and their settings. Clones share them.
+#[derive(Clone)]
+pub struct Engine {
+    pipeline: Arc<Pipeline>,
+    pace: Pace,
+}
+
+impl Engine {
+    /// Loads the models, downloading any that are not cached.
+    pub fn new(options: &Options) -> Result<Self> {
+        Self::for_input(options, None)
+    }
+
+    /// As [`new`](Self::new). Knowing the input's size lets the `auto` device take a GPU where that gains.
+    pub fn for_input(options: &Options, input_bytes: Option<u64>) -> Result<Self> {
+        let models = Models::find(&options.models, input_bytes)?;
+        let pace = Pace { threads: options.models.threads(), chunk: models.compute.chunk_sentences() };
+        Ok(Self { pipeline: Arc::new(Pipeline::load(&models, options)?), pace })
+    }
+
+    /// The triples of one text, named `doc`.
+    pub fn extract_text(&self, doc: &str, text: &str) -> Result<Vec<Triple>> {
+        let mut triples = Vec::new();
+        for extracted in self.extract(crate::text::sentences(doc, text).into_iter().map(Ok)) {
+            if let Extracted::Triples(found) = extracted? {
+                triples.extend(found);
+            }
+        }
+        Ok(triples)
+    }
+
+    /// Streams results in the input's order, in constant memory.
+    ///
+    /// An [`Error::Input`](crate::Error::Input) ends only its own document, and the stream goes on after it.
+    pub fn extract<I>(&self, sentences: I) -> impl Iterator<Item = Result<Extracted>> + use<I>
+    where
+        I: Iterator<Item = Result<Sentence>> + Send + 'static,
+    {
+        let (pipeline, mut tracker) = (self.pipeline.clone(), Tracker::default());
+        let chunks = map_chunks(sentences, self.pace, move |chunk| pipeline.run(chunk));
+        chunks.map(Some).chain([None]).flat_map(move |chunk| tracker.follow(chunk))
+    }
+}

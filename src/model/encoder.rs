@@ -1,0 +1,174 @@
+//! A pretrained encoder as the rest of t2t sees it: pieces in, word vectors and attention between words out.
+
+use std::ops::Range;
+
+use burn::tensor::Tensor;
+
+use super::bert::{self, Bert, Config, HeadMix};
+use super::layers::{pool_words, read_floats};
+use super::{Compute, Layout, Loader, ModelSource, Pieces, Tokenizer, Weights};
+use crate::error::{Error, Result};
+
+/// A model's files, checked but not yet loaded.
+pub struct Checkpoint {
+    pub source: ModelSource,
+    config: Config,
+    weights: Weights,
+}
+
+impl Checkpoint {
+    pub fn open(source: &ModelSource) -> Result<Self> {
+        let unsupported = |cause: String| {
+            let kinds = bert::MODEL_TYPES.join(", ");
+            Error::model(source, format!("{cause}; choose an encoder of one of these types: {kinds}"))
+        };
+        let path = source.require("config.json")?;
+        let json: serde_json::Value = serde_json::from_reader(crate::io::open_text(&path)?)
+            .map_err(|error| Error::model(path.display(), format!("{error}; delete it and fetch it again")))?;
+        let kind = json["model_type"].as_str().unwrap_or("unnamed");
+        if !bert::MODEL_TYPES.contains(&kind) {
+            return Err(unsupported(format!("its type, {kind}, is not supported")));
+        }
+        let config: Config =
+            serde_json::from_value(json).map_err(|error| unsupported(format!("config.json: {error}")))?;
+        if let Some(objection) = config.objection() {
+            return Err(unsupported(objection));
+        }
+        Ok(Self { source: source.clone(), config, weights: Weights::open(&source.require("model.safetensors")?)? })
+    }
+
+    pub fn depth(&self) -> usize {
+        self.config.num_hidden_layers
+    }
+
+    /// Attention heads in each layer.
+    pub fn heads(&self) -> usize {
+        self.config.num_attention_heads
+    }
+
+    pub fn width(&self) -> usize {
+        self.config.hidden_size
+    }
+
+    /// Equal for two copies of a model, wherever they are kept.
+    pub fn fingerprint(&self) -> Result<String> {
+        self.config.fingerprint(&self.weights)
+    }
+}
+
+pub struct Encoder {
+    pub tokenizer: Tokenizer,
+    network: Bert,
+    config: Config,
+    layers: Vec<usize>,
+    compute: Compute,
+}
+
+/// A batch after the encoder, still on the device.
+pub struct Encoded {
+    /// `[words, width]`: the chosen layers side by side, averaged over each word's pieces.
+    pub vectors: Tensor<2>,
+    pub words: Layout,
+    attention: Option<Tensor<1>>,
+    channels: usize,
+}
+
+impl Encoder {
+    /// `layers` are those whose states make a word's vector, 0 being the embeddings. No later one is loaded.
+    pub fn load(checkpoint: &Checkpoint, layers: &[usize], compute: &Compute) -> Result<Self> {
+        let Checkpoint { source, config, weights } = checkpoint;
+        let depth = layers.iter().copied().max().filter(|&depth| depth <= checkpoint.depth());
+        let depth = depth.ok_or_else(|| Error::model(source, format!("it has layers 0 to {}", checkpoint.depth())))?;
+        // The two take about equally long, and together are most of a short run.
+        let (tokenizer, network) = std::thread::scope(|scope| {
+            let tokenizer = scope.spawn(|| Tokenizer::load(source, config.vocab_size));
+            let network = Bert::load(config, &mut Loader { weights, compute }, depth);
+            (tokenizer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), network)
+        });
+        let (config, layers, compute) = (config.clone(), layers.to_vec(), compute.clone());
+        Ok(Self { tokenizer: tokenizer?, network: network?, config, layers, compute })
+    }
+
+    /// The most pieces in a sequence, its two marks included.
+    pub fn window(&self) -> usize {
+        self.config.window()
+    }
+
+    pub fn depth(&self) -> usize {
+        self.layers.iter().copied().max().unwrap_or(0)
+    }
+
+    /// Attention heads in all the loaded layers.
+    pub fn heads(&self) -> usize {
+        self.depth() * self.config.num_attention_heads
+    }
+
+    /// The length of a word's vector.
+    pub fn width(&self) -> usize {
+        self.layers.len() * self.config.hidden_size
+    }
+
+    /// Multiplications and additions in the matrix products for one sequence.
+    pub fn operations(&self, pieces: usize) -> usize {
+        self.depth() * self.config.layer_operations(pieces)
+    }
+
+    pub fn compute(&self) -> &Compute {
+        &self.compute
+    }
+
+    pub fn encode(&self, batch: &[&Pieces], mix: &HeadMix) -> Encoded {
+        let pieces = self.compute.layout(batch.iter().map(|pieces| pieces.ids.len()).collect());
+        let words = pieces.with_lengths(batch.iter().map(|pieces| pieces.words.len()));
+        let ids = pieces.spread(0, batch.iter().map(|pieces| pieces.ids.iter().map(|&id| id as usize)));
+        let output = self.network.forward(&ids, &pieces, mix);
+        let states = self.layers.iter().map(|&layer| output.states[layer].clone()).collect();
+        let vectors = pool_words(states, batch, &pieces, &words);
+        Encoded { vectors, words, attention: output.attention, channels: mix.channels.len() }
+    }
+}
+
+impl Encoded {
+    /// Reads back a map for each sequence of the batch that was encoded.
+    pub fn attention(&self, batch: &[&Pieces]) -> Result<Vec<AttentionMap>> {
+        let Some(maps) = &self.attention else { return Ok(vec![AttentionMap::default(); batch.len()]) };
+        let maps = read_floats(maps.clone())?;
+        let mut rest = maps.as_slice();
+        let split = batch.iter().map(|pieces| {
+            let side = self.words.stride().unwrap_or(pieces.ids.len());
+            let values;
+            (values, rest) = rest.split_at(self.channels * side * side);
+            AttentionMap { values: values.to_vec(), side, words: pieces.words.clone() }
+        });
+        Ok(split.collect())
+    }
+}
+
+/// The attention within one sequence. The default map has none.
+#[derive(Clone, Debug, Default)]
+pub struct AttentionMap {
+    /// `[channel, attending piece, attended piece]`
+    values: Vec<f32>,
+    side: usize,
+    words: Vec<Range<usize>>,
+}
+
+impl AttentionMap {
+    pub fn channels(&self) -> usize {
+        self.values.len().checked_div(self.side * self.side).unwrap_or(0)
+    }
+
+    /// What the pieces of the word `from` pay, on average, to the whole of the word `to`.
+    pub fn paid(&self, channel: usize, from: usize, to: usize) -> f32 {
+        if self.values.is_empty() {
+            return 0.0;
+        }
+        let row = |piece: usize| &self.values[(channel * self.side + piece) * self.side..][self.words[to].clone()];
+        self.words[from].clone().flat_map(row).sum::<f32>() / self.words[from].len() as f32
+    }
+
+    /// The attention that two words pay each other.
+    pub fn between(&self, channel: usize, one: usize, other: usize) -> f32 {
+        self.paid(channel, one, other) + self.paid(channel, other, one)
+    }
+}

@@ -1,0 +1,46 @@
+//! Operations on single rows.
+
+use rten_simd::SimdOp;
+use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
+
+use super::vectorised;
+
+pub fn add_to(sum: &mut [f32], other: &[f32]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (sum, other) in sum.iter_mut().zip(other) {
+                *sum += other;
+            }
+        },
+    );
+}
+
+/// Replaces each row of `values` by the layer norm of its sum with a row of `residual`.
+pub fn normalise_sum(values: &mut [f32], residual: &[f32], scale: &[f32], bias: &[f32], epsilon: f32) {
+    let width = scale.len();
+    for (row, residual) in values.chunks_exact_mut(width).zip(residual.chunks_exact(width)) {
+        add_to(row, residual);
+        let mean = Sum::new(row).dispatch() / width as f32;
+        let variance = SumSquareSub::new(row, mean).dispatch() / width as f32;
+        let options = NormalizeOptions {
+            pre_scale_bias: mean,
+            scale: (variance + epsilon).sqrt().recip(),
+            element_scale: Some(scale),
+            element_bias: Some(bias),
+            bias: 0.0,
+        };
+        Normalize::new_mut(row, options).dispatch();
+    }
+}
+
+/// Sets `mean` to the mean of one or more `rows` of its length.
+pub fn mean_of(rows: &[f32], mean: &mut [f32]) {
+    let (first, others) = rows.split_at(mean.len());
+    mean.copy_from_slice(first);
+    if !others.is_empty() {
+        others.chunks_exact(first.len()).for_each(|row| add_to(mean, row));
+        let share = first.len() as f32 / rows.len() as f32;
+        mean.iter_mut().for_each(|value| *value *= share);
+    }
+}

@@ -1,0 +1,69 @@
+//! A linear layer with its activation.
+
+use burn::tensor::{Tensor, activation};
+
+use super::host::Host;
+use crate::error::Result;
+use crate::model::Parameters;
+use crate::model::kernels::{Activation, Dense};
+
+pub struct Linear {
+    product: Product,
+    activation: Activation,
+}
+
+enum Product {
+    Packed(Dense),
+    /// `[outputs, inputs]` and `[1, outputs]`
+    Portable {
+        weight: Tensor<2>,
+        bias: Tensor<2>,
+    },
+}
+
+impl Linear {
+    pub fn load(parameters: &mut impl Parameters, name: &str, inputs: usize, outputs: usize) -> Result<Self> {
+        Self::joined(parameters, &[name.to_owned()], inputs, outputs)
+    }
+
+    /// Several layers that read the same input, as one product with their outputs side by side.
+    pub fn joined(parameters: &mut impl Parameters, names: &[String], inputs: usize, outputs: usize) -> Result<Self> {
+        let mut stack = |part: &str, shape, axis| {
+            let parts = names.iter().map(|name| parameters.matrix(&format!("{name}.{part}"), shape));
+            let mut parts = parts.collect::<Result<Vec<_>>>()?;
+            Result::<_>::Ok(if parts.len() == 1 { parts.remove(0) } else { Tensor::cat(parts, axis) })
+        };
+        let (weight, bias) = (stack("weight", [outputs, inputs], 0)?, stack("bias", [1, outputs], 1)?);
+        let product = match parameters.packing() {
+            Some(precision) => {
+                Product::Packed(Dense::new(Host::new(weight).values(), Host::new(bias).into_values(), precision))
+            }
+            None => Product::Portable { weight, bias },
+        };
+        Ok(Self { product, activation: Activation::Identity })
+    }
+
+    pub fn then(self, activation: Activation) -> Self {
+        Self { activation, ..self }
+    }
+
+    /// `[rows, inputs]` to `[rows, outputs]`.
+    pub fn forward(&self, input: Tensor<2>) -> Tensor<2> {
+        match &self.product {
+            Product::Packed(dense) => {
+                let shape = [input.dims()[0], dense.outputs()];
+                let mut output = vec![0.0; shape[0] * shape[1]];
+                dense.apply(Host::new(input).values(), self.activation, &mut output);
+                Host::tensor(output, shape)
+            }
+            Product::Portable { weight, bias } => {
+                let output = input.matmul(weight.clone().transpose()) + bias.clone();
+                match self.activation {
+                    Activation::Identity => output,
+                    Activation::Relu => activation::relu(output),
+                    Activation::Gelu => activation::gelu(output),
+                }
+            }
+        }
+    }
+}

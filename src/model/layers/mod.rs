@@ -1,0 +1,20 @@
+//! The layers that all networks share. Each has a form in burn's operations, which runs on any device and can be
+//! trained, and hands the work to a [kernel](super::kernels) on the CPU.
+
+mod arcs;
+mod attention;
+mod embedding;
+mod host;
+mod linear;
+mod lstm;
+mod norm;
+
+pub use arcs::{arc_logits, best_heads};
+pub use attention::attend;
+pub use embedding::{Embedding, pool_words};
+pub use host::{floats, indices, read_floats, read_indices};
+pub use linear::Linear;
+pub use lstm::BiLstm;
+pub use norm::LayerNorm;
+
+pub use super::kernels::Activation;

@@ -1,0 +1,41 @@
+//! Layer normalisation, fused with the sum that always comes before it.
+
+use burn::tensor::{FloatDType, Tensor};
+
+use super::host::Host;
+use crate::error::Result;
+use crate::model::Parameters;
+use crate::model::kernels::rows::normalise_sum;
+
+pub struct LayerNorm {
+    scale: Tensor<2>,
+    bias: Tensor<2>,
+    epsilon: f32,
+    uses_kernel: bool,
+}
+
+impl LayerNorm {
+    pub fn load(parameters: &mut impl Parameters, name: &str, width: usize, epsilon: f32) -> Result<Self> {
+        Ok(Self {
+            scale: parameters.matrix(&format!("{name}.weight"), [1, width])?,
+            bias: parameters.matrix(&format!("{name}.bias"), [1, width])?,
+            epsilon,
+            uses_kernel: parameters.packing().is_some(),
+        })
+    }
+
+    pub fn of_sum(&self, input: Tensor<2>, residual: Tensor<2>) -> Tensor<2> {
+        let (scale, bias) = (self.scale.clone(), self.bias.clone());
+        if self.uses_kernel {
+            let (shape, mut values) = (input.dims(), Host::new(input).into_values());
+            let (residual, scale, bias) = (Host::new(residual), Host::new(scale), Host::new(bias));
+            normalise_sum(&mut values, residual.values(), scale.values(), bias.values(), self.epsilon);
+            return Host::tensor(values, shape);
+        }
+        // The squares of BERT's few outlying dimensions overflow f16.
+        let sum = (input + residual).cast(FloatDType::F32);
+        let centred = sum.clone() - sum.mean_dim(1);
+        let deviation = (centred.clone().square().mean_dim(1) + self.epsilon).sqrt();
+        (centred / deviation).cast(scale.dtype()) * scale + bias
+    }
+}

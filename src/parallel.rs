@@ -1,0 +1,98 @@
+//! Work on a stream across threads, with results in the stream's order and bounded memory.
+
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+/// How long a worker waits for one more item before it starts on a short chunk, so that a slow pipe is answered.
+const PATIENCE: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub threads: usize,
+    /// Items that a thread takes at a time.
+    pub chunk: usize,
+}
+
+/// Reads `items` on one thread and maps chunks of them on others. Dropping the iterator stops them all.
+pub fn map_chunks<T: Send + 'static, R: Send + 'static>(
+    items: impl Iterator<Item = T> + Send + 'static,
+    pace: Pace,
+    work: impl Fn(Vec<T>) -> R + Send + Sync + 'static,
+) -> impl Iterator<Item = R> {
+    let (feed, queue) = sync_channel(2 * pace.chunk);
+    let (book, tickets) = sync_channel(2 * pace.threads);
+    let shared = Arc::new((Mutex::new(Desk { queue, book }), work));
+    // The threads are not scoped: the reader may be blocked on a terminal when the results are no longer wanted.
+    let mut threads = vec![thread::spawn(move || drop(items.map(|item| feed.send(item)).find(Result::is_err)))];
+    threads.extend((0..pace.threads).map(|_| {
+        let shared = shared.clone();
+        thread::spawn(move || {
+            let (desk, work) = &*shared;
+            let take = || desk.lock().unwrap_or_else(PoisonError::into_inner).take(pace.chunk);
+            on_one_thread(|| {
+                while let Some((chunk, answer)) = take() {
+                    let _ = answer.send(work(chunk));
+                }
+            });
+        })
+    }));
+    Results { tickets, threads }
+}
+
+/// rten-gemm spreads each product over the current rayon pool, which would fight with the threads above.
+pub fn on_one_thread<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started").install(work)
+}
+
+struct Desk<T, R> {
+    queue: Receiver<T>,
+    book: SyncSender<Receiver<R>>,
+}
+
+impl<T, R> Desk<T, R> {
+    /// The next chunk, and where its result is expected.
+    fn take(&self, size: usize) -> Option<(Vec<T>, SyncSender<R>)> {
+        let mut chunk = vec![self.queue.recv().ok()?];
+        chunk.extend(std::iter::from_fn(|| self.queue.recv_timeout(PATIENCE).ok()).take(size - 1));
+        let (answer, ticket) = sync_channel(1);
+        self.book.send(ticket).ok()?;
+        Some((chunk, answer))
+    }
+}
+
+struct Results<R> {
+    tickets: Receiver<Receiver<R>>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl<R> Iterator for Results<R> {
+    type Item = R;
+
+    fn next(&mut self) -> Option<R> {
+        if let Ok(ticket) = self.tickets.recv() {
+            return Some(ticket.recv().expect("a worker panicked"));
+        }
+        // A reader that panicked must not pass for the end of the input.
+        for thread in self.threads.drain(..) {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_and_an_endless_stream_can_be_left() {
+        let uneven = |chunk: Vec<u64>| {
+            thread::sleep(Duration::from_micros(chunk[0] * 37 % 500));
+            chunk
+        };
+        let results = map_chunks(0.., Pace { threads: 4, chunk: 3 }, uneven);
+        assert!(results.flatten().take(500).eq(0..500));
+    }
+}

@@ -1,0 +1,60 @@
+//! The words that the head reads at one time: a sentence, or a window of a very long one.
+
+use std::ops::Range;
+
+use crate::model::{Encoder, Pieces};
+use crate::text::{normal_form, windows};
+
+/// The most pieces in a passage. The cost of a piece grows with the length, and treebanks teach nothing longer.
+pub const WINDOW: usize = 256;
+/// The encoder's two marks, and a full stop.
+const EXTRA_PIECES: usize = 3;
+/// Words are told apart by having 1, 2, 3 or more pieces, and by having a digit.
+pub const SHAPES: usize = 8;
+
+/// The head sees no capitals and always a final stop, so that neither can change the facts that come out.
+#[derive(Clone, Debug)]
+pub struct Passage {
+    /// Which of the sentence's words these are.
+    pub range: Range<usize>,
+    /// Their normal forms.
+    pub words: Vec<String>,
+    /// With one more word at the end, if the stop had to be supplied.
+    pub pieces: Pieces,
+}
+
+impl Passage {
+    /// Covers a sentence's words with as few passages as fit the encoder.
+    pub fn split<'a>(words: impl IntoIterator<Item = &'a str>, encoder: &Encoder) -> Vec<Self> {
+        let words: Vec<String> = words.into_iter().map(|word| normal_form(word).into_owned()).collect();
+        let whole = Self::new(0, words, encoder);
+        let window = WINDOW.min(encoder.window());
+        if whole.pieces.ids.len() <= window {
+            return vec![whole];
+        }
+        let words: Vec<&str> = whole.words.iter().map(String::as_str).collect();
+        let costs: Vec<usize> = whole.pieces.words[..words.len()].iter().map(Range::len).collect();
+        let ranges = windows(&words, &costs, window - EXTRA_PIECES);
+        ranges.into_iter().map(|range| Self::new(range.start, whole.words[range].to_vec(), encoder)).collect()
+    }
+
+    /// A sentence as one passage, if it fits.
+    pub fn whole<'a>(words: impl IntoIterator<Item = &'a str>, encoder: &Encoder) -> Option<Self> {
+        <[Self; 1]>::try_from(Self::split(words, encoder)).ok().map(|[passage]| passage)
+    }
+
+    fn new(start: usize, words: Vec<String>, encoder: &Encoder) -> Self {
+        let mut closing = words.iter().rev().take_while(|word| !word.contains(char::is_alphanumeric));
+        let stop = (!closing.any(|word| word.contains(['.', '!', '?']))).then_some(".");
+        let pieces = encoder.tokenizer.encode(words.iter().map(String::as_str).chain(stop));
+        Self { range: start..start + words.len(), words, pieces }
+    }
+
+    /// For each word of `pieces`, a number below [`SHAPES`]. It shows what averaging the pieces hides.
+    pub fn shapes(&self) -> impl Iterator<Item = usize> {
+        self.pieces.words.iter().enumerate().map(|(index, pieces)| {
+            let has_digit = self.words.get(index).is_some_and(|word| word.contains(|c: char| c.is_ascii_digit()));
+            2 * (pieces.len().min(SHAPES / 2) - 1) + usize::from(has_digit)
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! The tasks: each turns what the search found into its own kind of triple.
+
+pub mod oie;

@@ -1,0 +1,172 @@
+//! Whether the text asserts a triple, denies it, or only entertains it.
+
+use super::draft::Draft;
+use super::frame::Frame;
+use crate::search::Role;
+use crate::syntax::{Dep, Extent, Reading, SUBJECTS, Traits};
+use crate::triple::Modality;
+
+#[derive(Clone, Debug, Default)]
+pub struct Meaning {
+    pub negated: bool,
+    pub modality: Option<Modality>,
+    /// Words, or none.
+    pub source: Vec<usize>,
+    pub condition: Vec<usize>,
+}
+
+/// How far what governs a clause reaches into it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    Whole,
+    /// A relative clause or an apposition is taken for granted: it is not asked or denied, though it may be reported.
+    Presupposed,
+}
+
+impl Meaning {
+    pub(super) fn of(frame: &Frame, draft: &Draft) -> Self {
+        let (reading, first) = (frame.reading, frame.parts[0]);
+        let is_stated = first.role == Role::Predicate;
+        let is_negative = |head: usize| {
+            let is_own = |word: usize| reading.tree.dep(word) != Dep::Advmod && reading.is(word, Traits::NEGATIVE);
+            let is_negative = |word: usize| {
+                is_own(word)
+                    || word < head && reading.is(word, Traits::NEGATOR) && reading.tree.dep(word) == Dep::Advmod
+            };
+            let takes_part = |word: &usize| {
+                draft.subject.contains(word)
+                    || draft.object.contains(word)
+                    || draft.relation_words().any(|other| other == *word)
+            };
+            let modifiers = reading.tree.by(head, [Dep::Det, Dep::CcPreconj, Dep::Advmod, Dep::Cc]).filter(takes_part);
+            is_own(head)
+                || !reading.is(head, Traits::COPULAR) && modifiers.clone().any(is_negative)
+                || modifiers.clone().any(is_own)
+                || reading.has(reading.first_conjunct(head), Dep::CcPreconj, Traits::NEGATIVE)
+        };
+        let mentions = frame.parts.iter().filter(|part| part.role == Role::Mention).map(|part| part.word).take(1);
+        let negated = is_stated && reading.is_negated(first.word) || mentions.chain([frame.subject]).any(is_negative);
+        let mut meaning = Self { negated, ..Self::default() };
+
+        let mut scope = if is_stated { Scope::Whole } else { Scope::Presupposed };
+        let mut below = None;
+        for word in reading.tree.ancestry(first.word) {
+            // A second clause with a subject of its own shares only what stands before both.
+            let is_sibling = below.is_some_and(|below| reading.tree.dep(below) == Dep::Conj);
+            let is_apart = is_sibling && below.is_some_and(|below| reading.is(below, Traits::HAS_SUBJECT));
+            let governs = below.is_none() || is_sibling && !is_apart;
+            meaning.read_dependents(reading, word, below, scope, governs);
+            meaning.read_governor(reading, word, scope);
+            match reading.tree.dep(word) {
+                Dep::Root if scope == Scope::Whole && is_question(reading) => meaning.mark(Modality::Question),
+                Dep::Conj | Dep::Ccomp | Dep::Xcomp | Dep::Csubj | Dep::Parataxis | Dep::Root => {}
+                _ => scope = Scope::Presupposed,
+            }
+            below = Some(word);
+        }
+        meaning
+    }
+
+    fn mark(&mut self, modality: Modality) {
+        self.modality = Some(self.modality.map_or(modality, |other| other.min(modality)));
+    }
+
+    /// The nearest speaker is the source.
+    fn report(&mut self, source: Vec<usize>) {
+        self.mark(Modality::Reported);
+        if self.source.is_empty() {
+            self.source = source;
+        }
+    }
+
+    /// `below` is the dependent through which the triple hangs on `clause`.
+    fn read_dependents(&mut self, reading: &Reading, clause: usize, below: Option<usize>, scope: Scope, governs: bool) {
+        for word in reading.tree.dependents(clause).filter(|&word| Some(word) != below) {
+            let is_remark = reading.is(word, Traits::REPORTING | Traits::DENYING)
+                && !reading.is(word, Traits::HAS_CLAUSE | Traits::HAS_OBJECT);
+            let reaches = scope == Scope::Whole && (governs || word < clause);
+            match reading.tree.dep(word) {
+                Dep::Aux | Dep::Advmod if governs && scope == Scope::Whole && reading.is(word, Traits::POSSIBILITY) => {
+                    self.mark(Modality::Possible);
+                }
+                Dep::Advmod if governs && reading.is(word, Traits::HEARSAY) => self.report(Vec::new()),
+                Dep::Obl if reading.has(word, Dep::Case, Traits::HEARSAY) => {
+                    self.report(reading.list(word, Extent::Genitive, &[]))
+                }
+                Dep::Parataxis if is_remark && reading.is(word, Traits::HAS_SUBJECT) => {
+                    self.report(speaker(reading, word))
+                }
+                Dep::Advcl if reaches && is_condition(reading, word) => {
+                    self.mark(Modality::Conditional);
+                    if self.condition.is_empty() {
+                        self.condition = reading.clause(word, &[]);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn read_governor(&mut self, reading: &Reading, clause: usize, scope: Scope) {
+        let (governor, is_whole) = (reading.tree.head(clause), scope == Scope::Whole);
+        let is_marked = |traits| reading.has(clause, Dep::Mark, traits);
+        let is_infinitive = reading.is(clause, Traits::INFINITIVE) && reading.tree.first(clause, Dep::Aux).is_none();
+        let is_content = match reading.tree.dep(clause) {
+            Dep::Ccomp => true,
+            Dep::Csubj => reading.is(governor, Traits::POSSIBILITY | Traits::DENYING | Traits::REPORTING),
+            Dep::Acl => reading.is(clause, Traits::HAS_SUBJECT) && reading.is(clause, Traits::HAS_MARKER),
+            Dep::Parataxis => {
+                reading.is(governor, Traits::REPORTING)
+                    && !reading.is(governor, Traits::HAS_CLAUSE | Traits::HAS_OBJECT)
+            }
+            Dep::Advcl if is_whole && is_condition(reading, clause) => return self.mark(Modality::Conditional),
+            Dep::Advcl if is_whole && (is_marked(Traits::CONDITIONAL | Traits::ASKING) || is_infinitive) => {
+                return self.mark(Modality::Possible);
+            }
+            _ => false,
+        };
+        if !is_content {
+            return;
+        }
+        let is_denied = reading.is(governor, Traits::DENYING) && !reading.is_negated(governor);
+        self.negated ^= is_denied && is_whole;
+        if is_whole && (is_marked(Traits::ASKING | Traits::CONDITIONAL) || reading.is(governor, Traits::ASKING)) {
+            self.mark(Modality::Question);
+        } else if reading.is(governor, Traits::POSSIBILITY) {
+            if is_whole {
+                self.mark(Modality::Possible);
+            }
+        } else if !reading.is(governor, Traits::FACTIVE) || reading.is_negated(governor) && is_whole {
+            self.report(speaker(reading, governor));
+        }
+    }
+}
+
+/// "If it rains" and "had it rained", but not "as if" or "even if".
+fn is_condition(reading: &Reading, clause: usize) -> bool {
+    let (tree, first) = (&reading.tree, reading.edges(clause).0);
+    let is_inverted =
+        tree.dep(first) == Dep::Aux && tree.head(first) == clause && reading.is(clause, Traits::HAS_SUBJECT);
+    let is_marked = reading.has(clause, Dep::Mark, Traits::CONDITIONAL)
+        || reading.is(clause, Traits::CONDITIONAL) && reading.is(clause, Traits::HAS_CLAUSE);
+    (is_marked || is_inverted) && !reading.is(first, Traits::LIKENING)
+}
+
+fn is_question(reading: &Reading) -> bool {
+    let closing = reading.tree.words().rev().take_while(|&word| reading.is(word, Traits::PUNCT));
+    closing.into_iter().any(|word| reading.form(word).contains('?'))
+}
+
+/// The words of whoever does the saying, or none.
+fn speaker(reading: &Reading, verb: usize) -> Vec<usize> {
+    let tree = &reading.tree;
+    let mut clauses = tree.ancestry(verb).scan(true, |is_shared, word| {
+        let shares_subject = matches!(tree.dep(word), Dep::Conj | Dep::Xcomp | Dep::Advcl);
+        std::mem::replace(is_shared, shares_subject).then_some(word)
+    });
+    let speaker =
+        clauses.find_map(|word| tree.first(word, [Dep::OblAgent, Dep::NmodPoss]).or(tree.first(word, SUBJECTS)));
+    let speaker = speaker.filter(|&word| tree.dep(word) != Dep::NsubjPass && tree.dep(word) != Dep::Csubj);
+    speaker
+        .map_or_else(Vec::new, |word| reading.list(reading.antecedent(word).unwrap_or(word), Extent::Genitive, &[verb]))
+}

@@ -1,0 +1,21 @@
+//! Open information extraction: relations in the text's own words.
+
+mod calibration;
+mod decode;
+mod deepex;
+mod draft;
+mod entity;
+mod frame;
+mod meaning;
+mod mentions;
+mod render;
+mod select;
+
+pub use calibration::{DEFAULT_MIN_SCORE, probability};
+pub use decode::{DEFAULT_BEAM, Style, drafts};
+pub use deepex::{DEEPEX_BEAM, DEEPEX_TOP_K, deepex_drafts};
+pub use draft::{Draft, Term};
+pub use entity::Resolver;
+pub use mentions::{Mention, mentions};
+pub use render::Renderer;
+pub use select::select;

@@ -1,0 +1,129 @@
+//! From positions of words back to the input's text and offsets.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::draft::{Draft, Term};
+use crate::document::Sentence;
+use crate::syntax::Passage;
+use crate::triple::{Argument, Evidence, ExplainedStep, Explanation, FORMAT_VERSION, Relation, Task, Triple};
+
+const PAIRS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("\"", "\""), ("'", "'")];
+
+pub struct Renderer<'a> {
+    sentence: &'a Sentence,
+    evidence: Arc<Evidence>,
+    forms: &'a [String],
+    bytes: &'a [Range<usize>],
+    is_ascii: bool,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(sentence: &'a Sentence, passage: &'a Passage) -> Self {
+        let (start, end) = (sentence.char_start, sentence.char_offset(sentence.text.len()));
+        Self {
+            sentence,
+            evidence: Arc::new(Evidence { index: sentence.index, start, end, text: sentence.text.clone() }),
+            forms: &passage.words,
+            bytes: &sentence.word_bytes[passage.range.clone()],
+            is_ascii: end - start == sentence.text.len(),
+        }
+    }
+
+    /// Whether each word follows the one before it with no space.
+    pub fn glued(&self) -> Vec<bool> {
+        std::iter::once(false).chain(self.bytes.windows(2).map(|pair| pair[0].end == pair[1].start)).collect()
+    }
+
+    pub fn triple(&self, draft: &Draft, explain: bool) -> Triple {
+        let optional = |words: &[usize]| (!words.is_empty()).then(|| self.argument(words));
+        Triple {
+            v: FORMAT_VERSION,
+            task: Task::Oie,
+            doc: self.sentence.doc.clone(),
+            sentence: self.evidence.clone(),
+            subject: self.argument(&draft.subject),
+            relation: self.relation(&draft.relation),
+            object: self.argument(&draft.object),
+            score: draft.score,
+            negated: draft.meaning.negated,
+            modality: draft.meaning.modality,
+            source: optional(&draft.meaning.source),
+            condition: optional(&draft.meaning.condition),
+            group: None,
+            explain: explain.then(|| self.explanation(draft)),
+        }
+    }
+
+    pub fn argument(&self, words: &[usize]) -> Argument {
+        let runs = self.runs(words);
+        let text = runs.iter().map(|run| self.text(run.clone())).collect::<Vec<_>>().join(" ");
+        let spans: Vec<[usize; 2]> = runs.into_iter().map(|run| self.span(run)).collect();
+        let (start, end) = (spans.iter().map(|span| span[0]).min(), spans.iter().map(|span| span[1]).max());
+        Argument { text, start, end, spans: if spans.len() > 1 { spans } else { Vec::new() }, entity: None }
+    }
+
+    fn relation(&self, terms: &[Term]) -> Relation {
+        let (mut pieces, mut spans) = (Vec::new(), Vec::new());
+        for terms in terms.chunk_by(|one, other| one.word().is_some() && other.word().is_some()) {
+            if let [Term::Implied(word)] = terms {
+                pieces.push(*word);
+            }
+            for run in self.runs(&Vec::from_iter(terms.iter().filter_map(|term| term.word()))) {
+                pieces.push(self.text(run.clone()));
+                spans.push(self.span(run));
+            }
+        }
+        Relation { text: pieces.join(" "), spans }
+    }
+
+    fn explanation(&self, draft: &Draft) -> Explanation {
+        let word = |word: usize| self.text(word..word + 1).to_owned();
+        let path: Vec<ExplainedStep> = (draft.trail.iter())
+            .map(|link| ExplainedStep {
+                step: link.step.to_owned(),
+                from: word(link.from),
+                to: word(link.to),
+                arc: link.arc.map(|arc| arc.dep.name().to_owned()),
+                arc_probability: link.arc.map(|arc| arc.probability),
+                attention: link.attention,
+                score: link.score,
+            })
+            .collect();
+        Explanation { path_score: path.iter().map(|step| step.score).sum(), path }
+    }
+
+    /// Stretches of the text that hold the words, with the punctuation between them and whatever closes it.
+    fn runs(&self, words: &[usize]) -> Vec<Range<usize>> {
+        let is_punctuation = |word: usize| self.forms[word].chars().all(|c| c.is_ascii_punctuation() || c == '…');
+        let stretches = words.chunk_by(|&one, &next| one < next && (one + 1..next).all(is_punctuation));
+        stretches.map(|words| self.balanced(words[0]..words[words.len() - 1] + 1)).collect()
+    }
+
+    fn balanced(&self, mut run: Range<usize>) -> Range<usize> {
+        for (open, close) in PAIRS {
+            let count = |mark: &str| self.forms[run.clone()].iter().filter(|form| *form == mark).count();
+            let is_odd = open == close && count(open) % 2 == 1;
+            let mut after =
+                (run.end..self.forms.len()).take(2).skip_while(|&word| matches!(self.forms[word].as_str(), "," | "."));
+            if let Some(word) =
+                after.next().filter(|&word| self.forms[word] == close && (is_odd || count(open) > count(close)))
+            {
+                run.end = word + 1;
+            } else if run.start > 0 && self.forms[run.start - 1] == open && (is_odd || count(open) < count(close)) {
+                run.start -= 1;
+            }
+        }
+        run
+    }
+
+    fn text(&self, run: Range<usize>) -> &'a str {
+        &self.sentence.text[self.bytes[run.start].start..self.bytes[run.end - 1].end]
+    }
+
+    fn span(&self, run: Range<usize>) -> [usize; 2] {
+        let offset =
+            |byte: usize| if self.is_ascii { self.sentence.char_start + byte } else { self.sentence.char_offset(byte) };
+        [offset(self.bytes[run.start].start), offset(self.bytes[run.end - 1].end)]
+    }
+}
