@@ -104,7 +104,7 @@ impl Pipeline {
     }
 
     fn extract(&self, sentence: &Sentence, passage: &Passage, parse: &Parse) -> Result<Found> {
-        let renderer = Renderer::new(sentence, passage);
+        let renderer = Renderer::new(sentence, passage, &parse.tags);
         let words = Words::new(&passage.words, &parse.tags, renderer.glued());
         let reading = Reading::new(&words, parse.tree.clone());
         let mut drafts = match self.options.models.preset {

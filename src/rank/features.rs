@@ -3,7 +3,7 @@
 use crate::model::kernels::rows::add_to;
 use crate::syntax::{Arc, Dep, Deps, Parse};
 
-const SCALARS: usize = 16;
+const SCALARS: usize = 24;
 /// Dependents that a slot is not whole without.
 const ESSENTIAL: Deps = Deps::of(&[
     Dep::Det,
@@ -82,7 +82,15 @@ impl Inputs {
             f32::from(candidate.is_full),
         ];
         let lengths = candidate.slots.each_ref().map(|words| (words.len() as f32).ln_1p() / 2.0);
-        self.values.extend(path.into_iter().chain(strays).chain(missing).chain(lengths));
+        let is_word = |word: usize| parse.tree.dep(word) != Dep::Punct;
+        let gaps = candidate.slots.each_ref().map(|words| {
+            words.windows(2).filter(|pair| pair[1] < pair[0] || (pair[0] + 1..pair[1]).any(is_word)).count() as f32 / 2.0
+        });
+        let least_sure = candidate.slots.each_ref().map(|words| words.iter().map(|&word| parse.arcs[word].probability).fold(1.0, f32::min));
+        let longest = candidate.arcs.iter().map(|arc| arc.head.abs_diff(arc.dependent)).max().unwrap_or(0);
+        let sentence_doubt = parse.arcs[..length].iter().map(|arc| 1.0 - arc.probability).sum::<f32>() / length as f32;
+        self.values.extend(path.into_iter().chain([(longest as f32).ln_1p() / 2.0, 4.0 * sentence_doubt]));
+        self.values.extend([strays, missing, lengths, gaps, least_sure].as_flattened());
 
         let width = parse.vectors.len() / length;
         for words in &candidate.slots {

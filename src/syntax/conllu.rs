@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Write};
 use std::path::Path;
 
-use super::{Dep, Parse, Traits};
+use super::{Dep, Parse, Traits, Tree};
 use crate::error::{Error, Result};
 
 /// The key in the MISC column under which a parser's doubt is kept, as in `Heads=3:0.8,5:0.2`.
@@ -28,6 +28,11 @@ pub struct Word {
 }
 
 impl Annotated {
+    /// `None` if the heads make a cycle.
+    pub fn tree(&self) -> Option<Tree> {
+        Tree::new(self.words.iter().map(|word| word.head).collect(), self.words.iter().map(|word| word.dep).collect())
+    }
+
     pub fn forms(&self) -> Vec<&str> {
         self.words.iter().map(|word| word.form.as_str()).collect()
     }

@@ -1,4 +1,4 @@
-//! The best projective tree with one root, by Eisner's dynamic programme.
+//! Projective trees with one root, by Eisner's dynamic programme.
 
 /// Each word's head, the root being its own. `scores[dependent * length + head]` has the root's on the diagonal.
 pub fn best_tree(scores: &[f32], length: usize) -> Vec<usize> {
@@ -18,6 +18,58 @@ pub fn best_tree(scores: &[f32], length: usize) -> Vec<usize> {
         }
     }
     heads
+}
+
+/// The probability of each arc over all projective trees with one root, given that of each arc on its own.
+///
+/// This is the gradient of the logarithm of the trees' total weight, taken by running the inside pass backwards.
+pub fn marginals(weights: &[f32], length: usize) -> Vec<f32> {
+    let at = |head: usize, end: usize| head * length + end;
+    let weight = |head: usize, dependent: usize| f64::from(weights[at(dependent, head)]);
+    let reach = |head: usize, end: usize| if head < end { head + 1..end + 1 } else { end..head };
+    let spans = (1..length).flat_map(|width| (width..length).enumerate());
+    let (mut closed, mut open) = (vec![0.0; weights.len()], vec![0.0; weights.len()]);
+    (0..length).for_each(|word| closed[at(word, word)] = 1.0);
+    for (left, right) in spans.clone() {
+        let between: f64 = (left..right).map(|split| closed[at(left, split)] * closed[at(right, split + 1)]).sum();
+        for (head, end) in [(left, right), (right, left)] {
+            open[at(head, end)] = between * weight(head, end);
+            closed[at(head, end)] = reach(head, end).map(|word| open[at(head, word)] * closed[at(word, end)]).sum();
+        }
+    }
+    let last = length - 1;
+    let total: f64 = (0..length).map(|root| closed[at(root, 0)] * closed[at(root, last)] * weight(root, root)).sum();
+    if !total.is_normal() {
+        return weights.to_vec();
+    }
+
+    let (mut of_closed, mut of_open) = (vec![0.0; weights.len()], vec![0.0; weights.len()]);
+    let mut marginals = vec![0.0; weights.len()];
+    for root in 0..length {
+        let share = weight(root, root) / total;
+        of_closed[at(root, 0)] += share * closed[at(root, last)];
+        of_closed[at(root, last)] += share * closed[at(root, 0)];
+        marginals[at(root, root)] = (share * closed[at(root, 0)] * closed[at(root, last)]) as f32;
+    }
+    for width in (1..length).rev() {
+        for (left, right) in (width..length).enumerate() {
+            let mut of_between = 0.0;
+            for (head, end) in [(left, right), (right, left)] {
+                let outer = of_closed[at(head, end)];
+                for word in reach(head, end) {
+                    of_open[at(head, word)] += outer * closed[at(word, end)];
+                    of_closed[at(word, end)] += outer * open[at(head, word)];
+                }
+                marginals[at(end, head)] = (of_open[at(head, end)] * open[at(head, end)]) as f32;
+                of_between += of_open[at(head, end)] * weight(head, end);
+            }
+            for split in left..right {
+                of_closed[at(left, split)] += of_between * closed[at(right, split + 1)];
+                of_closed[at(right, split + 1)] += of_between * closed[at(left, split)];
+            }
+        }
+    }
+    marginals
 }
 
 /// Both tables are `[head, end]`, for spans that run from a head in either direction.
@@ -80,20 +132,31 @@ mod tests {
             })
     }
 
+    fn every_tree(length: usize) -> impl Iterator<Item = Vec<usize>> {
+        let heads = move |code: usize| (0..length).map(|word| code / length.pow(word as u32) % length).collect::<Vec<_>>();
+        (0..length.pow(length as u32)).map(heads).filter(|heads| is_projective_tree(heads))
+    }
+
     #[test]
-    fn no_projective_tree_scores_higher() {
+    fn the_chart_agrees_with_trying_every_tree() {
         let mut random = fastrand::Rng::with_seed(7);
         for length in (1..=5usize).cycle().take(40) {
             let scores: Vec<f32> = (0..length * length).map(|_| random.f32()).collect();
-            let total =
-                |heads: &[usize]| heads.iter().enumerate().map(|(word, head)| scores[word * length + head]).sum();
-            let every = (0..length.pow(length as u32))
-                .map(|code| (0..length).map(|word| code / length.pow(word as u32) % length).collect::<Vec<_>>());
-            let highest =
-                every.filter(|heads| is_projective_tree(heads)).map(|heads| total(&heads)).fold(0.0, f32::max);
+            let arcs = |heads: &[usize]| Vec::from_iter(heads.iter().enumerate().map(|(word, head)| word * length + head));
+            let sum = |heads: &[usize]| arcs(heads).iter().map(|&arc| scores[arc]).sum::<f32>();
             let found = best_tree(&scores, length);
             assert!(is_projective_tree(&found));
-            assert_eq!(total(&found), highest);
+            assert_eq!(sum(&found), every_tree(length).map(|heads| sum(&heads)).fold(0.0, f32::max));
+
+            let (mut total, mut through) = (0.0, vec![0.0; scores.len()]);
+            for heads in every_tree(length) {
+                let weight: f32 = arcs(&heads).iter().map(|&arc| scores[arc]).product();
+                arcs(&heads).iter().for_each(|&arc| through[arc] += weight);
+                total += weight;
+            }
+            for (found, through) in marginals(&scores, length).iter().zip(through) {
+                assert!((found - through / total).abs() < 1e-4, "{found} for {}", through / total);
+            }
         }
     }
 }

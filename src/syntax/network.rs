@@ -14,7 +14,7 @@ pub const CANDIDATE_HEADS: usize = 3;
 /// Signed distances with a bias of their own.
 const DISTANCES: usize = 33;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Size {
     pub inputs: usize,
     pub width: usize,

@@ -3,7 +3,7 @@
 use rten_simd::SimdOp;
 use serde::{Deserialize, Serialize};
 
-use super::eisner::best_tree;
+use super::eisner::{best_tree, marginals};
 use super::{CANDIDATE_HEADS, Dep, Network, Passage, Size, Traits, Tree};
 use crate::error::{Error, Result};
 use crate::model::kernels::lstm::UNIT_MULTIPLE;
@@ -172,16 +172,19 @@ impl Parser {
             head if head < length => (head, scores.probabilities[slot]),
             _ => (word, 0.0),
         };
-        let heads: Vec<[(usize, f32); CANDIDATE_HEADS]> = (0..length)
+        let mut heads: Vec<[(usize, f32); CANDIDATE_HEADS]> = (0..length)
             .map(|word| std::array::from_fn(|rank| candidate(word, word * CANDIDATE_HEADS + rank)))
             .collect();
-        let mut log_probabilities = vec![FALLBACK_PROBABILITY.ln(); length * length];
-        for (row, candidates) in log_probabilities.chunks_mut(length).zip(&heads) {
-            for &(head, probability) in candidates.iter().filter(|candidate| candidate.1 > FALLBACK_PROBABILITY) {
-                row[head] = probability.ln();
-            }
+        let mut weights = vec![FALLBACK_PROBABILITY; length * length];
+        for (row, candidates) in weights.chunks_mut(length).zip(&heads) {
+            candidates.iter().for_each(|&(head, probability)| row[head] = row[head].max(probability));
         }
-        let best = best_tree(&log_probabilities, length);
+        // Each word chose its head alone. Counting only the choices that make a tree together sharpens them.
+        let marginals = marginals(&weights, length);
+        for (row, candidates) in marginals.chunks(length).zip(&mut heads) {
+            candidates.iter_mut().filter(|candidate| candidate.1 > 0.0).for_each(|candidate| candidate.1 = row[candidate.0]);
+        }
+        let best = best_tree(&marginals, length);
 
         let unlabelled = |(dependent, &head)| Arc { dependent, head, dep: Dep::Unspecified, probability: 0.0 };
         let mut arcs: Vec<Arc> = best.iter().enumerate().map(unlabelled).collect();

@@ -46,7 +46,7 @@ impl Passage {
     fn new(start: usize, words: Vec<String>, encoder: &Encoder) -> Self {
         let mut closing = words.iter().rev().take_while(|word| !word.contains(char::is_alphanumeric));
         let stop = (!closing.any(|word| word.contains(['.', '!', '?']))).then_some(".");
-        let pieces = encoder.tokenizer.encode(words.iter().map(String::as_str).chain(stop));
+        let pieces = encoder.tokenizer.encode(words.iter().map(|word| as_read(word)).chain(stop));
         Self { range: start..start + words.len(), words, pieces }
     }
 
@@ -57,4 +57,10 @@ impl Passage {
             2 * (pieces.len().min(SHAPES / 2) - 1) + usize::from(has_digit)
         })
     }
+}
+
+/// The encoder knows no emoji, and would take one for a name. It knows an asterisk for a decoration.
+fn as_read(word: &str) -> &str {
+    const FIRST_ARROW: char = '\u{2190}';
+    if word.starts_with(|c: char| c >= FIRST_ARROW && !c.is_alphanumeric()) { "*" } else { word }
 }

@@ -84,28 +84,33 @@ impl<'a> Reading<'a> {
 
     /// The noun that a relative word stands for.
     pub fn antecedent(&self, word: usize) -> Option<usize> {
-        let clause = self.tree.ancestry(word).skip(1).take(4).find(|&above| self.tree.dep(above) == Dep::AclRelcl)?;
-        let opens_clause = word <= self.edges[clause].0 + 3 && word < clause;
-        let is_relative = self.is(word, Traits::RELATIVE_WORD) && !MARKERS.has(self.tree.dep(word));
-        (is_relative && opens_clause && self.tree.dep(word) != Dep::Det).then(|| self.tree.head(clause))
+        if !self.is(word, Traits::RELATIVE_WORD) || MARKERS.with(Dep::Det.into()).has(self.tree.dep(word)) {
+            return None;
+        }
+        let is_relative = |clause| self.tree.dep(self.first_conjunct(clause)) == Dep::AclRelcl;
+        let clause = self.tree.ancestry(word).skip(1).take(4).find(|&above| is_relative(above))?;
+        (word <= self.edges[clause].0 + 3 && word < clause).then(|| self.tree.head(self.first_conjunct(clause)))
     }
 
     /// The noun that is the unspoken object of its own relative clause: "the book she wrote".
     pub fn relative_gap(&self, verb: usize) -> Option<usize> {
         let has_gap = self.traits[verb].all(Traits::VERB | Traits::HAS_SUBJECT)
             && !self.is(verb, Traits::HAS_RELATIVE | Traits::HAS_OBJECT | Traits::HAS_CLAUSE | Traits::HAS_CONTROL);
-        (has_gap && self.tree.dep(verb) == Dep::AclRelcl).then(|| self.tree.head(verb))
+        let is_adverbial = self.is(self.tree.head(verb), Traits::CIRCUMSTANCE | Traits::TIME) || self.is(verb, Traits::PASSIVE);
+        (has_gap && !is_adverbial && self.tree.dep(verb) == Dep::AclRelcl).then(|| self.tree.head(verb))
     }
 
     fn shared_complements(&self) -> Vec<(usize, usize)> {
         let (tree, mut shared) = (&self.tree, Vec::new());
-        for second in tree.words().filter(|&word| self.is(word, Traits::VERB) && tree.first(word, SUBJECTS).is_none()) {
+        let is_predicate = |word: usize| self.is(word, Traits::VERB) || tree.first(word, Dep::Cop).is_some();
+        for second in tree.words().filter(|&word| is_predicate(word) && tree.first(word, SUBJECTS).is_none()) {
             let first = tree.head(second);
             if tree.dep(second) == Dep::Xcomp {
                 // "In 1991 she began to write": the first verb has no triple of its own to carry the year.
-                let fronted = tree.by(first, OBLIQUES).filter(|&word| word < first);
-                shared.extend(fronted.map(|word| (word, second)));
-            } else if tree.dep(second) == Dep::Conj && self.is(first, Traits::VERB) {
+                let outer = tree.by(first, OBLIQUES).filter(|&word| word < first || word > second);
+                let inherited: Vec<usize> = shared.iter().filter(|pair: &&(usize, usize)| pair.1 == first && pair.0 < first).map(|pair| pair.0).collect();
+                shared.extend(outer.chain(inherited).map(|word| (word, second)));
+            } else if tree.dep(second) == Dep::Conj && self.is(first, Traits::VERB) && self.is(second, Traits::VERB) {
                 shared.extend(tree.by(first, COMPLEMENTS).filter(|&word| word > second).map(|word| (word, second)));
                 let is_bare = |word| self.is(word, Traits::CCONJ | Traits::PUNCT | Traits::VERB);
                 if (first..second).all(is_bare) && tree.by(first, COMPLEMENTS).all(|word| word < first || word > second)
@@ -144,18 +149,34 @@ impl<'a> Reading<'a> {
             | when(tree.first(word, Dep::Cop).is_some(), Traits::COPULAR)
             | when(is_asking || self.antecedent(word).is_some(), Traits::PRO_FORM)
             | when(tree.by(word, [Dep::Advmod, Dep::Cc, Dep::CcPreconj]).any(is_negator), Traits::NEGATED)
-            | when(self.has(word, Dep::Mark, Traits::AVERTING), Traits::AVERTED)
             | when(tree.dep(word) == Dep::Nmod && self.has(word, Dep::Case, Traits::EXEMPLIFYING), Traits::EXAMPLE)
-            | when(is_aside || self.has(word, Dep::Case, Traits::HEARSAY), Traits::ASIDE)
+            | when(is_aside || self.has(word, Dep::Case, Traits::HEARSAY | Traits::REMARKING), Traits::ASIDE)
             | when(self.is_bound(word), Traits::BOUND)
+            | when(self.is_unspecified(word), Traits::UNSPECIFIED)
+            | when(tree.first(word, [Dep::AuxPass, Dep::NsubjPass]).is_some(), Traits::PASSIVE)
+            | when(tree.by(word, MARKERS).any(|marker| !self.is(marker, Traits::FACTUAL)), Traits::AVERTED)
+            | when(tree.first(word, AUXILIARIES).is_some(), Traits::HAS_AUXILIARY)
+            | when(tree.dep(self.first_conjunct(word)) == Dep::Root, Traits::MAIN)
+            | when(self.has(word, Dep::Flat, Traits::PROPN), Traits::FULL_NAME)
     }
 
-    /// An object that is really part of its verb: "take place".
+    /// "The desire": a definite noun that leaves it to what follows to say which one is meant.
+    fn is_unspecified(&self, word: usize) -> bool {
+        let determiner = self.tree.first(word, Dep::Det);
+        self.is(word, Traits::NOUN)
+            && determiner.is_some_and(|word| !self.is(word, Traits::INDEFINITE | Traits::NEGATIVE))
+            && self.tree.first(word, [Dep::Amod, Dep::Compound, Dep::Appos]).is_none()
+    }
+
+    /// A noun that is really part of a verb or of a preposition: "take place", "in front of".
     fn is_bound(&self, word: usize) -> bool {
-        self.tree.dep(word) == Dep::Obj
-            && self.is(word, Traits::LIGHT_OBJECT)
-            && self.is(self.tree.head(word), Traits::LIGHT_VERB)
-            && self.tree.by(word, [Dep::Det, Dep::NmodPoss, Dep::Nummod, Dep::Compound]).next().is_none()
+        let (tree, head) = (&self.tree, self.tree.head(word));
+        let is_in_verb = tree.dep(word) == Dep::Obj && self.is(word, Traits::LIGHT_OBJECT) && self.is(head, Traits::LIGHT_VERB);
+        let is_in_preposition = self.is(word, Traits::PREPOSITIONAL)
+            && word > 0
+            && tree.dep(word - 1) == Dep::Case
+            && tree.first(word, Dep::Nmod).is_some();
+        (is_in_verb || is_in_preposition) && self.tree.by(word, [Dep::Det, Dep::NmodPoss, Dep::Nummod, Dep::Compound]).next().is_none()
     }
 
     fn clause_traits(&self, word: usize) -> Traits {
@@ -166,9 +187,14 @@ impl<'a> Reading<'a> {
                 | match tree.dep(complement) {
                     Dep::Obj | Dep::Iobj => Traits::HAS_OBJECT,
                     Dep::Ccomp => Traits::HAS_CLAUSE,
-                    Dep::Xcomp => Traits::HAS_CONTROL,
+                    Dep::Xcomp if self.is(complement, Traits::VERB | Traits::COPULAR) => Traits::HAS_CONTROL,
+                    Dep::Xcomp => Traits::HAS_ATTRIBUTE,
+                    Dep::Obl if complement > word && self.completes_verb(complement, word) => Traits::HAS_ATTRIBUTE,
                     _ => Traits::NONE,
                 };
+        }
+        if tree.by(word, Dep::Advcl).any(|clause| clause > word && self.completes_verb(clause, word)) {
+            traits |= Traits::HAS_ATTRIBUTE;
         }
         let is_empty = |it: usize| {
             let takes_clause = traits.any(Traits::HAS_CLAUSE) && self.is(word, Traits::POSSIBILITY | Traits::COPULAR);
@@ -183,6 +209,12 @@ impl<'a> Reading<'a> {
             | when(subject.is_some_and(is_empty), Traits::IMPERSONAL)
     }
 
+    /// A phrase without which the verb and its object mean something else: "put it on the shelf", "see it as a gift".
+    fn completes_verb(&self, phrase: usize, verb: usize) -> bool {
+        let is_depiction = self.is(verb, Traits::DEPICTING) && self.has(phrase, MARKERS, Traits::LIKENING);
+        !self.is(phrase, Traits::SET_OFF) && (is_depiction || self.is(verb, Traits::PLACING))
+    }
+
     fn phrase_traits(&self, word: usize) -> Traits {
         let is_described = self.is(word, Traits::NOUN | Traits::ROLE)
             || self.has(word, Dep::Det, Traits::INDEFINITE)
@@ -190,6 +222,14 @@ impl<'a> Reading<'a> {
         when(is_described && !self.is(word, Traits::TIME), Traits::DESCRIPTIVE)
             | when(self.is_separable(self.first_conjunct(word)), Traits::SEPARABLE)
             | when(self.is_held(word), Traits::HELD)
+            | when(self.is_equated(word), Traits::EQUATED)
+    }
+
+    /// A predicate noun that is its subject under another description, so that what is said of it is said of that.
+    fn is_equated(&self, word: usize) -> bool {
+        self.traits[word].all(Traits::COPULAR | Traits::NOUN | Traits::HAS_SUBJECT)
+            && !self.is(word, Traits::HAS_MARKER | Traits::NEGATED | Traits::QUANTITY | Traits::VAGUE | Traits::IMPERSONAL)
+            && !self.has(word, Dep::Det, Traits::NEGATIVE)
     }
 
     /// Whether what is said of the list that starts at `first` is said of each item.
@@ -215,41 +255,50 @@ impl<'a> Reading<'a> {
         if tree.dep(word) != Dep::Nmod || self.is(word, Traits::SET_OFF | Traits::EXAMPLE) {
             return false;
         }
+        let is_predicate = self.is(noun, Traits::COPULAR | Traits::ROLE | Traits::BOUND) || tree.dep(noun) == Dep::Appos;
         if !self.has(word, Dep::Case, Traits::GENITIVE) {
-            return self.is(noun, Traits::NUM | Traits::SYM) && self.is(word, Traits::NUM | Traits::SYM | Traits::TIME);
+            let specifies = self.is(noun, Traits::UNSPECIFIED) && !is_predicate && self.edges[word].0 == noun + 1;
+            return specifies || self.is(noun, Traits::NUM | Traits::SYM) && self.is(word, Traits::NUM | Traits::SYM | Traits::TIME);
         }
         let is_name = self.is(noun, Traits::PROPN) && !self.is(noun, Traits::ROLE);
         let is_measure = self.is(noun, Traits::QUANTITY | Traits::NUM | Traits::SYM | Traits::TIME | Traits::DET);
-        let is_predicate =
-            self.is(noun, Traits::COPULAR | Traits::ROLE | Traits::BOUND) || tree.dep(noun) == Dep::Appos;
-        let stands_alone = self.is(word, Traits::PROPN) || tree.first(noun, [Dep::Amod, Dep::Compound]).is_some();
+        let stands_alone = self.is(word, Traits::PROPN) && !self.is(noun, Traits::UNSPECIFIED);
         !is_predicate && (is_name || is_measure || !stands_alone)
     }
 
     /// A word is incomplete if it says too little without a dependent that a path can go on to: "is the founder".
     fn completeness(&self, word: usize) -> Traits {
         let tree = &self.tree;
-        let is_loose = |phrase| !self.is(phrase, Traits::HELD) && self.has(phrase, Dep::Case, Traits::GENITIVE);
+        let is_loose = |phrase| self.is(phrase, Traits::HAS_MARKER) && !self.is(phrase, Traits::HELD | Traits::SET_OFF | Traits::FRONTED);
         let is_specific = self.has(word, Dep::Det, Traits::INDEFINITE) && !self.is(word, Traits::QUANTITY)
             || tree.first(word, [Dep::Amod, Dep::Compound]).is_some()
             || self.is(word, Traits::PLURAL) && tree.first(word, Dep::Det).is_none();
         let is_predicate = self.is(word, Traits::COPULAR) || tree.dep(word) == Dep::Appos;
         let needs_phrase = is_predicate && !is_specific && tree.by(word, Dep::Nmod).any(is_loose);
         let needs_complement = self.is(word, Traits::ADJ | Traits::ADV)
-            && tree.by(word, [Dep::Obl, Dep::Xcomp, Dep::Ccomp]).any(|complement| complement > word);
+            && tree.by(word, [Dep::Obl, Dep::Xcomp, Dep::Ccomp, Dep::Advcl]).any(|complement| {
+                complement > word && (tree.dep(complement) != Dep::Advcl || self.edges[complement].0 == word + 1 && !self.is(complement, Traits::HAS_SUBJECT))
+            });
         when(self.is(word, Traits::BOUND) || needs_phrase || needs_complement, Traits::INCOMPLETE)
     }
 
     /// The auxiliaries of a predicate, or those that it takes over from the first in its list.
-    pub(super) fn lender(&self, predicate: usize) -> usize {
+    pub fn lender(&self, predicate: usize) -> usize {
         let (first, forms) = (self.first_conjunct(predicate), Traits::INFINITIVE | Traits::PARTICIPLE | Traits::GERUND);
         let has_own = |word| self.tree.first(word, AUXILIARIES.with(SUBJECTS)).is_some();
-        let is_alike = !self.is(predicate, Traits::VERB) || self.is(predicate, forms);
-        if has_own(predicate) || !is_alike {
+        if first == predicate || has_own(predicate) {
             return predicate;
         }
         let earlier = self.tree.by(first, Dep::Conj).filter(|&word| word < predicate);
-        earlier.rev().find(|&word| has_own(word)).unwrap_or(first)
+        let lender = earlier.rev().find(|&word| has_own(word)).unwrap_or(first);
+        let is_alike = match self.traits[predicate].only(forms) {
+            _ if !self.is(predicate, Traits::VERB) => true,
+            _ if self.tree.first(lender, [Dep::AuxPass, Dep::Cop]).is_some() => {
+                self.traits[predicate].all(Traits::PARTICIPLE | Traits::PAST) && self.tree.first(predicate, Dep::Obj).is_none()
+            }
+            form => form != Traits::NONE && self.is(lender, form),
+        };
+        if is_alike { lender } else { predicate }
     }
 }
 

@@ -28,12 +28,12 @@ traits! {
     // The lists of `prompts/en/words.toml`, which explains each.
     NEGATOR "negator" NEGATIVE "negative" RESTRICTOR "restrictor" CONNECTIVE "connective" POSSIBILITY "possibility"
     HEARSAY "hearsay" REPORTING "reporting" DENYING "denying" FACTIVE "factive" CONDITIONAL "conditional"
-    ASKING "asking" AVERTING "averting" CAUSING "causing" DISJUNCTION "disjunction" COLLECTIVE "collective"
+    ASKING "asking" FACTUAL "factual" REMARKING "remarking" PLACING "placing" DEPICTING "depicting" CIRCUMSTANCE "circumstance" CAUSING "causing" DISJUNCTION "disjunction" COLLECTIVE "collective"
     QUANTITY "quantity" GENITIVE "genitive" LIGHT_VERB "light_verb" LIGHT_OBJECT "light_object" VAGUE "vague"
     ROLE "role" HONORIFIC "honorific" WEATHER "weather" RELATIVE_WORD "relative_word" INDEFINITE "indefinite"
     EXEMPLIFYING "exemplifying" LIKENING "likening" TIME "time" PERSONAL "personal" MALE "male" FEMALE "female"
     NEUTER "neuter" SEVERAL "several" COMPANY_SUFFIX "company_suffix" ORGANISATION "organisation" AGENTIVE "agentive"
-    CONTINUING "continuing" IDIOMATIC "idiomatic"
+    CONTINUING "continuing" IDIOMATIC "idiomatic" PREPOSITIONAL "prepositional" GOAL "goal" ABSTRACT "abstract"
 
     // What a word's place in a tree shows. `reading.rs` defines each.
     HAS_SUBJECT "has_subject" HAS_OBJECT "has_object" HAS_CLAUSE "has_clause" HAS_CONTROL "has_control"
@@ -41,7 +41,7 @@ traits! {
     RELATIVE_SUBJECT "relative_subject" IMPERSONAL "impersonal" AVERTED "averted" SET_OFF "set_off"
     BRACKETED "bracketed" DESCRIPTIVE "descriptive" PRO_FORM "pro_form" HELD "held" INCOMPLETE "incomplete"
     SEPARABLE "separable" BOUND "bound" FRONTED "fronted" NEGATED "negated" EXAMPLE "example" ASIDE "aside"
-    FULL_NAME "full_name"
+    FULL_NAME "full_name" HAS_AUXILIARY "has_auxiliary" HAS_ATTRIBUTE "has_attribute" MAIN "main" UNSPECIFIED "unspecified" PASSIVE "passive" EQUATED "equated"
 }
 
 impl Traits {

@@ -32,6 +32,11 @@ impl Tree {
     pub fn reattached(&self, arcs: impl IntoIterator<Item = (usize, usize, Dep)>) -> Option<Self> {
         let (mut heads, mut deps) = (self.heads.clone(), self.deps.clone());
         for (dependent, head, dep) in arcs {
+            // Turning an arc round, the new head takes over the place of the old one.
+            if heads[head] == dependent {
+                let above = heads[dependent];
+                (heads[head], deps[head]) = (if above == dependent { head } else { above }, deps[dependent]);
+            }
             (heads[dependent], deps[dependent]) = (head, dep);
         }
         Self::new(heads, deps)

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::model::layers::{floats, read_floats};
-use crate::model::{Parameters, Precision, save_weights};
+use crate::model::{Parameters, Precision, Weights, save_weights};
 
 /// The share of training over which the learning rate rises. It then falls evenly to 0.
 const WARM_UP: f64 = 0.04;
@@ -21,6 +21,8 @@ pub struct Learner {
     parameters: BTreeMap<String, (Tensor<2>, Option<AdamWState<2>>)>,
     optimiser: AdamW,
     peak_rate: f64,
+    /// Where the parameters start, if not at random.
+    pub start: Option<Weights>,
     pub device: Device,
     pub random: Rng,
 }
@@ -29,7 +31,7 @@ impl Learner {
     pub fn new(peak_rate: f64, seed: u64) -> Self {
         let optimiser = AdamWConfig::new().with_beta_2(0.97).with_epsilon(1e-7).with_weight_decay(0.05).build();
         let (device, random) = (Device::flex().autodiff(), Rng::with_seed(seed));
-        Self { parameters: BTreeMap::new(), optimiser, peak_rate, device, random }
+        Self { parameters: BTreeMap::new(), optimiser, peak_rate, start: None, device, random }
     }
 
     /// Lowers `loss` and returns its value. `progress` runs from 0 to 1 over the whole training.
@@ -71,12 +73,17 @@ impl Learner {
 
 impl Parameters for Learner {
     fn matrix(&mut self, name: &str, shape: [usize; 2]) -> Result<Tensor<2>> {
-        let (value, _) = self.parameters.entry(name.to_owned()).or_insert_with(|| {
-            let bound = if name.ends_with("bias") { 0.0 } else { (shape[1] as f32).sqrt().recip() };
-            let values = (0..shape[0] * shape[1]).map(|_| bound * (2.0 * self.random.f32() - 1.0));
-            (floats(values.collect(), shape, &self.device).require_grad(), None)
-        });
-        Ok(value.clone())
+        if let Some((value, _)) = self.parameters.get(name) {
+            return Ok(value.clone());
+        }
+        let bound = if name.ends_with("bias") { 0.0 } else { (shape[1] as f32).sqrt().recip() };
+        let values = match &self.start {
+            Some(weights) => weights.table(name, shape)?.values(),
+            None => (0..shape[0] * shape[1]).map(|_| bound * (2.0 * self.random.f32() - 1.0)).collect(),
+        };
+        let value = floats(values, shape, &self.device).require_grad();
+        self.parameters.insert(name.to_owned(), (value.clone(), None));
+        Ok(value)
     }
 
     fn packing(&self) -> Option<Precision> {

@@ -1,6 +1,7 @@
 //! Training the small networks that ship inside the binary.
 
 pub mod annotate;
+mod augment;
 mod learner;
 pub mod ranker;
 pub mod syntax;

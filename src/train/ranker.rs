@@ -13,8 +13,8 @@ use crate::model::layers::floats;
 use crate::parallel::{Pace, map_chunks};
 use crate::rank::{Candidate, Description, Inputs, Network, RANKER_FILE, input_width};
 use crate::search::GuidedWalk;
-use crate::syntax::conllu::Annotated;
-use crate::syntax::{Arc, Parse, Parser, Passage, Reading, Traits, Tree, Words};
+use crate::syntax::conllu::{Annotated, Word};
+use crate::syntax::{Arc, Parse, Parser, Passage, Reading, Traits, Words};
 use crate::task::oie::{DEFAULT_BEAM, Draft, Style, drafts};
 
 const BATCH: usize = 256;
@@ -82,14 +82,14 @@ fn examples(sentences: &[Annotated], parser: &Parser) -> Result<Vec<Example>> {
     let (passages, sentences): (Vec<Passage>, Vec<&Annotated>) = sentences.iter().filter_map(whole).unzip();
     let (parses, mut examples) = (parser.parse(&passages, &HeadMix::separate(parser.encoder.heads()))?, Vec::new());
     for ((passage, sentence), parse) in passages.iter().zip(sentences).zip(&parses) {
-        let certain = |(dependent, word): (usize, &crate::syntax::conllu::Word)| Arc {
+        let certain = |(dependent, word): (usize, &Word)| Arc {
             dependent,
             head: word.head,
             dep: word.dep,
             probability: 1.0,
         };
         let arcs: Vec<Arc> = sentence.words.iter().enumerate().map(certain).collect();
-        let Some(tree) = Tree::new(arcs.iter().map(|arc| arc.head).collect(), arcs.iter().map(|arc| arc.dep).collect())
+        let Some(tree) = sentence.tree()
         else {
             continue;
         };

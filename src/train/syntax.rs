@@ -1,7 +1,7 @@
 //! Training the syntax head on a frozen encoder's word vectors, which are computed once.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use burn::tensor::Tensor;
@@ -9,16 +9,16 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use half::vec::HalfFloatVecExt;
 
+use super::augment::variant;
 use super::learner::{Learner, cross_entropy};
 use crate::error::{Error, Result};
 use crate::model::layers::{floats, indices, read_floats};
-use crate::model::{Checkpoint, Compute, Encoder, HeadMix, Layout, Pieces, Precision};
+use crate::model::{Checkpoint, Compute, Encoder, HeadMix, Layout, Pieces, Precision, Weights};
 use crate::parallel::{Pace, map_chunks};
 use crate::syntax::conllu::{Annotated, Word};
-use crate::syntax::{Dep, Description, HEAD_FILE, Network, Passage, Size, Traits};
+use crate::syntax::{Dep, Description, HEAD_FILE, Head, Network, Passage, Size, Traits};
 
 const BATCH_WORDS: usize = 800;
-const PEAK_RATE: f64 = 2.5e-3;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Recipe {
@@ -36,6 +36,15 @@ pub struct Recipe {
     /// The share of values dropped, from 0 to 0.9
     #[arg(long, default_value_t = 0.2)]
     pub dropout: f32,
+    /// Shortened and renamed variants to add for each sentence
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub variants: usize,
+    /// Start from the head in this folder, which must have the same layers, size and tags
+    #[arg(long, value_name = "DIR")]
+    pub from: Option<PathBuf>,
+    /// The learning rate at its peak
+    #[arg(long, default_value_t = 0.0025)]
+    pub rate: f64,
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// What the head learnt from, and its licence; kept in the file
@@ -52,7 +61,7 @@ struct Example {
 
 /// Trains a head and writes it into `folder`. `report` hears of each stage.
 pub fn train(
-    treebank: Vec<Annotated>,
+    mut treebank: Vec<Annotated>,
     checkpoint: &Checkpoint,
     recipe: &Recipe,
     threads: usize,
@@ -68,26 +77,6 @@ pub fn train(
     let Recipe { width, depth, .. } = *recipe;
     let size = Size { inputs: encoder.width(), width, depth, tags: tags.len(), relations: Dep::ALL.len() };
 
-    let (total, encoder) = (treebank.len(), Arc::new(encoder));
-    let encoded = map_chunks(treebank.into_iter(), Pace { threads, chunk: 256 }, move |chunk| encode(chunk, &encoder));
-    let mut examples: Vec<Example> = encoded.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-    report(format!(
-        "encoded {} sentences; {} more were longer than the window",
-        examples.len(),
-        total - examples.len()
-    ));
-
-    let mut learner = Learner::new(PEAK_RATE, recipe.seed);
-    for epoch in 0..recipe.epochs {
-        let batches = shuffled_batches(&mut examples, &mut learner.random);
-        let mut total = 0.0;
-        for (index, batch) in batches.iter().enumerate() {
-            let loss = loss(batch, size, &tags, recipe.dropout, &mut learner)?;
-            let progress = (epoch as f64 + (index as f64 + 0.5) / batches.len() as f64) / recipe.epochs as f64;
-            total += learner.step(loss, progress)?;
-        }
-        report(format!("epoch {}: loss {:.3}", epoch + 1, total / batches.len() as f32));
-    }
     let description = Description {
         version: Description::VERSION,
         encoder: checkpoint.source.pinned().to_string(),
@@ -98,7 +87,43 @@ pub fn train(
         relations: Dep::ALL.iter().map(|dep| dep.name().to_owned()).collect(),
         provenance: recipe.provenance.clone(),
     };
+    let mut learner = Learner::new(recipe.rate, recipe.seed);
+    if let Some(folder) = &recipe.from {
+        learner.start = Some(starting_weights(folder, &description)?);
+    }
+    let variants = (0..recipe.variants).flat_map(|_| &treebank).filter_map(|sentence| variant(sentence, &mut learner.random));
+    treebank.extend(variants.collect::<Vec<_>>());
+
+    let (total, encoder) = (treebank.len(), Arc::new(encoder));
+    let encoded = map_chunks(treebank.into_iter(), Pace { threads, chunk: 256 }, move |chunk| encode(chunk, &encoder));
+    let mut examples: Vec<Example> = encoded.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    report(format!(
+        "encoded {} sentences; {} more were longer than the window",
+        examples.len(),
+        total - examples.len()
+    ));
+
+    for epoch in 0..recipe.epochs {
+        let batches = shuffled_batches(&mut examples, &mut learner.random);
+        let mut total = 0.0;
+        for (index, batch) in batches.iter().enumerate() {
+            let loss = loss(batch, size, &tags, recipe.dropout, &mut learner)?;
+            let progress = (epoch as f64 + (index as f64 + 0.5) / batches.len() as f64) / recipe.epochs as f64;
+            total += learner.step(loss, progress)?;
+        }
+        report(format!("epoch {}: loss {:.3}", epoch + 1, total / batches.len() as f32));
+    }
     learner.save(&folder.join(HEAD_FILE), &description)
+}
+
+fn starting_weights(folder: &Path, wanted: &Description) -> Result<Weights> {
+    let weights = Weights::open(&folder.join(HEAD_FILE))?;
+    let found = Head::new(weights.clone())?.description;
+    let shape = |head: &Description| (head.encoder_fingerprint.clone(), head.layers.clone(), head.tags.clone(), head.size);
+    if shape(&found) != shape(wanted) {
+        return Err(weights.error("it has another encoder, size or set of tags; train from the start instead"));
+    }
+    Ok(weights)
 }
 
 fn encode(sentences: Vec<Annotated>, encoder: &Encoder) -> Result<Vec<Example>> {

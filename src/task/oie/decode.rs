@@ -8,8 +8,6 @@ use crate::syntax::{Arc, Reading};
 pub const DEFAULT_BEAM: usize = 16;
 /// A path less likely than this cannot give a triple worth ranking.
 const LEAST_SUPPORT: f32 = 0.02;
-/// In the full style, a complement joins its clause if its arc is at least this likely.
-const LEAST_ATTACHMENT: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Style {
@@ -71,12 +69,13 @@ fn stem(path: &Path<Move>) -> impl Iterator<Item = (usize, &str)> {
 fn full(reading: &Reading, paths: &[Path<Move>]) -> Option<Draft> {
     let mut chosen: Vec<Hop> = Vec::new();
     for last in paths.iter().filter_map(|path| path.hops.last()) {
-        let is_likely = !last.kind.is_rival || support(&[*last]) >= LEAST_ATTACHMENT;
-        if is_likely && chosen.iter().all(|other| other.word != last.word) {
+        // The others are read on the best path's tree, so only that path may depart from the best tree.
+        if (chosen.is_empty() || !last.kind.is_rival) && chosen.iter().all(|other| other.word != last.word) {
             chosen.push(*last);
         }
     }
-    let best = paths.iter().find(|path| chosen.first().is_some_and(|hop| hop.word == path.last_word()))?;
+    let best = paths.iter().find(|path| path.hops.last().is_some_and(|hop| !hop.kind.is_rival)).or(paths.first())?;
+    chosen.retain(|hop| !hop.kind.is_rival || hop.word == best.last_word());
     let draft = on_its_reading(reading, &best.hops, |reading| {
         let frame = Frame::new(reading, best);
         let role = |hop: &Hop| {

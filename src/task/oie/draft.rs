@@ -110,6 +110,11 @@ impl Draft {
                 return None;
             }
         }
+        for slot in [&mut self.subject, &mut self.object] {
+            let is_joint = |word: &usize| reading.tree.dep(*word) == Dep::Cc;
+            slot.drain(..slot.iter().take_while(|word| is_joint(word)).count());
+            slot.pop_if(|word| is_joint(word));
+        }
         let is_content = |&word: &usize| !reading.is(word, Traits::PUNCT | Traits::ADP | Traits::CCONJ | Traits::SCONJ);
         let has_verb = self.relation.iter().any(|term| {
             term.word()

@@ -84,6 +84,10 @@ impl<'a> Frame<'a> {
         let predicate = self.parts[start - 1].word;
         let inner = self.inner_objects(self.parts[start - 1]);
         objects.retain(|object| inner.iter().all(|other| other.word != object.word) && object.role != Role::None);
+        // A clause that commas set apart is a remark on this one, unless there is nothing else to say.
+        if objects.len() + inner.len() > 1 {
+            objects.retain(|part| reading.tree.dep(part.word) != Dep::Advcl || !reading.is(part.word, Traits::SET_OFF | Traits::FRONTED));
+        }
         objects.sort_by_key(|object| {
             (object.word < predicate && reading.tree.dep(object.word) != Dep::Ccomp, object.word)
         });
@@ -94,10 +98,10 @@ impl<'a> Frame<'a> {
             Role::Mention => self.mentions(index, Extent::Restricted, false, &apart).pop(),
             _ => Some(self.filler(index, &apart)),
         });
-        let mut fillers: Vec<Filler> =
-            std::iter::once(self.subjects(false, &apart).pop()).chain(fillers).flatten().collect();
+        let mut fillers: Vec<Filler> = std::iter::once(self.subjects(false, &apart).pop()).chain(fillers).collect::<Option<_>>()?;
         let mut objects = fillers.split_off((start + 1).min(fillers.len())).into_iter();
         let mut object = objects.next().unwrap_or_default();
+        fillers.get_mut(1)?.marker.extend(self.implied_copula());
         for other in objects {
             let words = other.marker.iter().filter_map(|term| term.word()).chain(other.words);
             let new: Vec<usize> = words.filter(|word| !object.words.contains(word)).collect();
@@ -131,6 +135,22 @@ impl<'a> Frame<'a> {
         draft.finish(self.reading)
     }
 
+    /// The "was" that turns a bare participle into a clause, in the tense of the main one.
+    fn implied_copula(&self) -> Option<Term> {
+        let (reading, Part { word, role }, implied) = (self.reading, self.parts[0], &Lexicon::english().implied);
+        let is_bare = role == Role::Predicate
+            && reading.is(word, Traits::PARTICIPLE | Traits::GERUND)
+            && !reading.is(reading.lender(word), Traits::HAS_AUXILIARY | Traits::MAIN);
+        let is_past = reading.tree.ancestry(word).any(|above| reading.is(above, Traits::PAST));
+        is_bare.then(|| self.implied(if is_past { &implied.was } else { &implied.be }))
+    }
+
+    /// The one of a verb's two forms that agrees with the subject.
+    fn implied(&self, forms: &'static [String; 2]) -> Term {
+        let is_plural = self.reading.is(self.subject, Traits::PLURAL) && !self.reading.is(self.subject, Traits::PROPN);
+        Term::Implied(&forms[usize::from(is_plural)])
+    }
+
     /// Words that have a place of their own in the triple, which no mention may take in.
     fn apart(&self) -> Vec<usize> {
         self.parts.iter().map(|part| part.word).chain([self.subject]).collect()
@@ -141,7 +161,7 @@ impl<'a> Frame<'a> {
         for index in (0..end).rev() {
             let next = self.parts[index + 1].word;
             let mut inner = self.inner_objects(self.parts[index]);
-            inner.truncate(inner.iter().position(|object| object.word == next).unwrap_or(inner.len()));
+            inner.truncate(inner.iter().position(|object| object.word == next || object.word == self.reading.first_conjunct(next) && object.word != self.parts[index].word).unwrap_or(inner.len()));
             self.parts.splice(index + 1..index + 1, inner);
         }
     }
@@ -157,7 +177,13 @@ impl<'a> Frame<'a> {
                 vec![mention(part.word)]
             }
             Role::Predicate => {
+                let control = reading.tree.first(part.word, Dep::Xcomp);
                 let is_inner = |&word: &usize| match reading.tree.dep(word) {
+                    Dep::Obl | Dep::OblAgent if control.is_some_and(|verb| part.word < word && word < verb) => true,
+                    Dep::Obl => {
+                        let follows_verb = word > part.word && (part.word + 1..reading.edges(word).0).all(|word| reading.is(word, Traits::ADV));
+                        follows_verb && reading.has(word, Dep::Case, Traits::GOAL)
+                    }
                     Dep::Obj | Dep::Iobj => word != self.subject,
                     Dep::Xcomp => !reading.is(word, Traits::VERB | Traits::COPULAR),
                     _ => false,
@@ -186,6 +212,7 @@ impl<'a> Frame<'a> {
         for filler in &mut fillers {
             filler.words = self.with_antecedents(std::mem::take(&mut filler.words));
         }
+        fillers.retain(|filler| filler.words.first().is_some_and(|&word| !reading.is(word, Traits::PRO_FORM)));
         fillers
     }
 
@@ -244,11 +271,10 @@ impl<'a> Frame<'a> {
     /// The filler of a predicate or of a clause.
     fn filler(&self, index: usize, apart: &[usize]) -> Filler {
         let (reading, Part { word, role }, implied) = (self.reading, self.parts[index], &Lexicon::english().implied);
-        let number = usize::from(reading.is(self.subject, Traits::PLURAL) && !reading.is(self.subject, Traits::PROPN));
-        let only = |verb: &'static String| Filler { marker: vec![Term::Implied(verb)], ..Filler::default() };
+        let only = |verb| Filler { marker: vec![self.implied(verb)], ..Filler::default() };
         match role {
-            Role::Be => only(&implied.be[number]),
-            Role::Have => only(&implied.have[number]),
+            Role::Be => only(&implied.be),
+            Role::Have => only(&implied.have),
             Role::Predicate => {
                 let marker = if index > 0 { self.marker(index, word, Dep::Mark) } else { Vec::new() };
                 Filler { marker, words: reading.verb_group(word), head: None }
@@ -272,7 +298,7 @@ impl<'a> Frame<'a> {
         }
         let verb = self.parts[index.saturating_sub(1)].word;
         let between = verb + 1..marker.first().map_or(0, |&first| first);
-        let is_adverb = |word| reading.tree.dep(word) == Dep::Advmod && !reading.is(word, Traits::CONNECTIVE);
+        let is_adverb = |word| reading.tree.dep(word) == Dep::Advmod && !reading.is(word, Traits::CONNECTIVE | Traits::CCONJ);
         let adverbs = if between.clone().all(is_adverb) { between } else { 0..0 };
         adverbs.chain(marker).map(Term::Word).collect()
     }

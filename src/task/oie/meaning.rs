@@ -57,8 +57,10 @@ impl Meaning {
             let governs = below.is_none() || is_sibling && !is_apart;
             meaning.read_dependents(reading, word, below, scope, governs);
             meaning.read_governor(reading, word, scope);
+            if scope == Scope::Whole && is_question(reading, word) {
+                meaning.mark(Modality::Question);
+            }
             match reading.tree.dep(word) {
-                Dep::Root if scope == Scope::Whole && is_question(reading) => meaning.mark(Modality::Question),
                 Dep::Conj | Dep::Ccomp | Dep::Xcomp | Dep::Csubj | Dep::Parataxis | Dep::Root => {}
                 _ => scope = Scope::Presupposed,
             }
@@ -152,9 +154,14 @@ fn is_condition(reading: &Reading, clause: usize) -> bool {
     (is_marked || is_inverted) && !reading.is(first, Traits::LIKENING)
 }
 
-fn is_question(reading: &Reading) -> bool {
-    let closing = reading.tree.words().rev().take_while(|&word| reading.is(word, Traits::PUNCT));
-    closing.into_iter().any(|word| reading.form(word).contains('?'))
+/// A question mark follows the clause, and does not belong to a later clause that it merely holds.
+fn is_question(reading: &Reading, clause: usize) -> bool {
+    let (tree, last) = (&reading.tree, reading.edges(clause).1);
+    let mut closing = (last + 1..tree.words().end).take_while(|&word| tree.dep(word) == Dep::Punct);
+    let is_inverted = tree.first(clause, SUBJECTS).is_some_and(|subject| tree.by(clause, [Dep::Aux, Dep::AuxPass, Dep::Cop]).any(|verb| verb < subject));
+    let mut later = tree.by(clause, [Dep::Conj, Dep::Parataxis, Dep::Ccomp]).filter(|&word| word > clause);
+    let asks_later = later.any(|word| reading.is(word, Traits::HAS_SUBJECT) && reading.is(word, Traits::SET_OFF) || tree.dep(word) == Dep::Conj && reading.is(word, Traits::HAS_SUBJECT));
+    closing.any(|word| reading.form(word).contains('?')) && (is_inverted || !asks_later)
 }
 
 /// The words of whoever does the saying, or none.

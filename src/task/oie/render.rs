@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::draft::{Draft, Term};
 use crate::document::Sentence;
-use crate::syntax::Passage;
+use crate::syntax::{Passage, Traits};
 use crate::triple::{Argument, Evidence, ExplainedStep, Explanation, FORMAT_VERSION, Relation, Task, Triple};
 
 const PAIRS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("\"", "\""), ("'", "'")];
@@ -14,17 +14,19 @@ pub struct Renderer<'a> {
     sentence: &'a Sentence,
     evidence: Arc<Evidence>,
     forms: &'a [String],
+    tags: &'a [Traits],
     bytes: &'a [Range<usize>],
     is_ascii: bool,
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(sentence: &'a Sentence, passage: &'a Passage) -> Self {
+    pub fn new(sentence: &'a Sentence, passage: &'a Passage, tags: &'a [Traits]) -> Self {
         let (start, end) = (sentence.char_start, sentence.char_offset(sentence.text.len()));
         Self {
             sentence,
             evidence: Arc::new(Evidence { index: sentence.index, start, end, text: sentence.text.clone() }),
             forms: &passage.words,
+            tags,
             bytes: &sentence.word_bytes[passage.range.clone()],
             is_ascii: end - start == sentence.text.len(),
         }
@@ -96,25 +98,38 @@ impl<'a> Renderer<'a> {
     /// Stretches of the text that hold the words, with the punctuation between them and whatever closes it.
     fn runs(&self, words: &[usize]) -> Vec<Range<usize>> {
         let is_punctuation = |word: usize| self.forms[word].chars().all(|c| c.is_ascii_punctuation() || c == '…');
-        let stretches = words.chunk_by(|&one, &next| one < next && (one + 1..next).all(is_punctuation));
-        stretches.map(|words| self.balanced(words[0]..words[words.len() - 1] + 1)).collect()
-    }
-
-    fn balanced(&self, mut run: Range<usize>) -> Range<usize> {
-        for (open, close) in PAIRS {
-            let count = |mark: &str| self.forms[run.clone()].iter().filter(|form| *form == mark).count();
-            let is_odd = open == close && count(open) % 2 == 1;
-            let mut after =
-                (run.end..self.forms.len()).take(2).skip_while(|&word| matches!(self.forms[word].as_str(), "," | "."));
-            if let Some(word) =
-                after.next().filter(|&word| self.forms[word] == close && (is_odd || count(open) > count(close)))
-            {
-                run.end = word + 1;
-            } else if run.start > 0 && self.forms[run.start - 1] == open && (is_odd || count(open) < count(close)) {
-                run.start -= 1;
+        // A comma joins the parts of a name or a list, but parts a verb or a preposition from what precedes it.
+        let is_pause = |one: usize, next: usize| {
+            self.forms[one + 1] == "," && (self.tags[one].any(Traits::VERB) || self.tags[next].any(Traits::ADP | Traits::AUX))
+        };
+        let joins = |&one: &usize, &next: &usize| one < next && (one + 1..next).all(is_punctuation) && !is_pause(one, next);
+        let mut runs = Vec::new();
+        for stretch in words.chunk_by(joins) {
+            let (run, stray) = self.balanced(stretch[0]..stretch[stretch.len() - 1] + 1, words);
+            match stray {
+                Some(mark) => runs.extend([run.start..mark, mark + 1..run.end]),
+                None => runs.push(run),
             }
         }
-        run
+        runs
+    }
+
+    /// Takes in an adjacent partner for any bracket or quote. Also gives one that has none, which is to be left out.
+    fn balanced(&self, mut run: Range<usize>, words: &[usize]) -> (Range<usize>, Option<usize>) {
+        let mut stray = None;
+        for (open, close) in PAIRS {
+            let is_mark = |word: &usize| [open, close].contains(&self.forms[*word].as_str()) && !words.contains(word);
+            let marks: Vec<usize> = run.clone().filter(is_mark).collect();
+            let Some(&last) = marks.last().filter(|_| marks.len() % 2 == 1) else { continue };
+            if self.forms[last] == open && self.forms.get(run.end).is_some_and(|form| form == close) {
+                run.end += 1;
+            } else if self.forms[marks[0]] == close && run.start > 0 && self.forms[run.start - 1] == open {
+                run.start -= 1;
+            } else {
+                stray = Some(last);
+            }
+        }
+        (run, stray)
     }
 
     fn text(&self, run: Range<usize>) -> &'a str {
