@@ -18,5 +18,3 @@ pub mod train;
 pub mod triple;
 
 pub use error::{Error, Result};
-
-pub fn flag(c: char) -> bool { static F: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("F").unwrap_or_default()); F.contains(c) } // DEV

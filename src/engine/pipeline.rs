@@ -3,7 +3,7 @@
 use super::{Ablation, Models, Options, Preset};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
-use crate::model::{AttentionMap, Encoder, HeadMix, Pieces};
+use crate::model::{AttentionMap, Depth, Encoder, HeadMix, Pieces};
 use crate::rank::{Inputs, Ranker};
 use crate::search::GuidedWalk;
 use crate::syntax::{Parse, Parser, Passage, Reading, WINDOW, Words};
@@ -48,7 +48,7 @@ impl Pipeline {
         let ranker = models.ranker.as_ref().filter(|_| !options.without.contains(&Ablation::Ranker));
         let ranker = ranker.map(|weights| Ranker::load(weights, &models.head)).transpose()?;
         let attention = models.attention.as_ref().map(|checkpoint| {
-            let encoder = Encoder::load(checkpoint, &[checkpoint.depth()], &models.compute)?;
+            let encoder = Encoder::load(checkpoint, &[Depth::whole(checkpoint.depth())], &models.compute)?;
             if encoder.window() < WINDOW {
                 return Err(Error::model(
                     &checkpoint.source,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::engine::Models;
 use crate::error::Result;
 use crate::model::layers::read_floats;
-use crate::model::{Encoder, HeadMix, ModelSource, Pieces};
+use crate::model::{Depth, Encoder, HeadMix, ModelSource, Pieces};
 use crate::parallel::{Pace, map_chunks};
 
 #[derive(Debug, Serialize)]
@@ -26,7 +26,9 @@ pub struct EncoderReport {
 
 /// Loading and tokenising are not timed, nor is a first pass on a GPU, in which it compiles its kernels.
 pub fn time_encoder(sentences: &[String], models: &Models, threads: usize) -> Result<EncoderReport> {
-    let encoder = Arc::new(Encoder::load(&models.encoder, &models.head.description.layers, &models.compute)?);
+    // Whole layers, which is all that other runtimes offer.
+    let layers = models.head.description.layers.iter().map(|depth| Depth::whole(depth.layers()));
+    let encoder = Arc::new(Encoder::load(&models.encoder, &Vec::from_iter(layers), &models.compute)?);
     let mut pieces: Vec<Pieces> =
         sentences.iter().map(|text| encoder.tokenizer.encode(text.split_whitespace())).collect();
     if let Some(line) = pieces.iter().position(|pieces| pieces.ids.len() > encoder.window()) {

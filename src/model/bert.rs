@@ -4,7 +4,7 @@ use burn::tensor::{Device, Tensor};
 use serde::Deserialize;
 
 use super::layers::{Activation, Embedding, LayerNorm, Linear, attend};
-use super::{Layout, Loader, Parameters, Weights};
+use super::{Depth, Layout, Loader, Parameters, Weights};
 use crate::error::Result;
 
 /// The `model_type`s that this file runs.
@@ -132,9 +132,13 @@ struct Layer {
     query_key_value: Linear,
     merge: Linear,
     merge_norm: LayerNorm,
+    feed_forward: Option<FeedForward>,
+}
+
+struct FeedForward {
     expand: Linear,
     contract: Linear,
-    contract_norm: LayerNorm,
+    norm: LayerNorm,
 }
 
 pub struct Bert {
@@ -148,15 +152,15 @@ pub struct Bert {
 }
 
 pub struct Output {
-    /// `[pieces, width]` after the embeddings and after each layer.
+    /// `[pieces, width]` after the embeddings and after each half of a layer.
     pub states: Vec<Tensor<2>>,
     /// The mixed maps, laid out as [`attend`] does.
     pub attention: Option<Tensor<1>>,
 }
 
 impl Bert {
-    /// Loads the first `depth` layers.
-    pub fn load(config: &Config, loader: &mut Loader, depth: usize) -> Result<Self> {
+    /// Loads nothing past `depth`.
+    pub fn load(config: &Config, loader: &mut Loader, depth: Depth) -> Result<Self> {
         let (width, inner, weights) = (config.hidden_size, config.intermediate_size, loader.weights);
         let epsilon = config.layer_norm_eps.unwrap_or(1e-12);
         let embeddings = |name: &str| config.tensor_name(weights, &format!("embeddings.{name}"));
@@ -170,15 +174,20 @@ impl Bert {
             positions = positions + segments.narrow(0, 0, 1);
         }
         let names = config.names();
-        let layers = (0..depth).map(|index| {
+        let layers = (0..depth.layers()).map(|index| {
             let name = |part: &str| config.tensor_name(weights, &format!("{}.{index}.{part}", names.layers));
+            let feed_forward = (Depth::whole(index + 1) <= depth).then(|| {
+                Ok(FeedForward {
+                    expand: Linear::load(loader, &name(names.expand), width, inner)?.then(Activation::Gelu),
+                    contract: Linear::load(loader, &name(names.contract), inner, width)?,
+                    norm: LayerNorm::load(loader, &name(names.contract_norm), width, epsilon)?,
+                })
+            });
             Ok(Layer {
+                feed_forward: feed_forward.transpose()?,
                 query_key_value: Linear::joined(loader, &names.query_key_value.map(name), width, width)?,
                 merge: Linear::load(loader, &name(names.merge), width, width)?,
                 merge_norm: LayerNorm::load(loader, &name(names.merge_norm), width, epsilon)?,
-                expand: Linear::load(loader, &name(names.expand), width, inner)?.then(Activation::Gelu),
-                contract: Linear::load(loader, &name(names.contract), inner, width)?,
-                contract_norm: LayerNorm::load(loader, &name(names.contract_norm), width, epsilon)?,
             })
         });
         Ok(Self {
@@ -201,8 +210,11 @@ impl Bert {
             let mix: Vec<&[f32]> = mix.channels.iter().map(|all| &all[index * self.heads..][..self.heads]).collect();
             let (context, maps) = attend(layer.query_key_value.forward(state.clone()), self.heads, layout, &mix);
             state = layer.merge_norm.of_sum(layer.merge.forward(context), state);
-            state = layer.contract_norm.of_sum(layer.contract.forward(layer.expand.forward(state.clone())), state);
             output.states.push(state.clone());
+            if let Some(FeedForward { expand, contract, norm }) = &layer.feed_forward {
+                state = norm.of_sum(contract.forward(expand.forward(state.clone())), state);
+                output.states.push(state.clone());
+            }
             output.attention = output.attention.into_iter().chain(maps).reduce(|sum, maps| sum + maps);
         }
         output

@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 
 use super::bert::{self, Bert, Config, HeadMix};
 use super::layers::{pool_words, read_floats};
-use super::{Compute, Layout, Loader, ModelSource, Pieces, Tokenizer, Weights};
+use super::{Compute, Depth, Layout, Loader, ModelSource, Pieces, Tokenizer, Weights};
 use crate::error::{Error, Result};
 
 /// A model's files, checked but not yet loaded.
@@ -60,7 +60,7 @@ pub struct Encoder {
     pub tokenizer: Tokenizer,
     network: Bert,
     config: Config,
-    layers: Vec<usize>,
+    layers: Vec<Depth>,
     compute: Compute,
 }
 
@@ -74,10 +74,10 @@ pub struct Encoded {
 }
 
 impl Encoder {
-    /// `layers` are those whose states make a word's vector, 0 being the embeddings. No later one is loaded.
-    pub fn load(checkpoint: &Checkpoint, layers: &[usize], compute: &Compute) -> Result<Self> {
+    /// `layers` are those whose states make a word's vector. No later one is loaded.
+    pub fn load(checkpoint: &Checkpoint, layers: &[Depth], compute: &Compute) -> Result<Self> {
         let Checkpoint { source, config, weights } = checkpoint;
-        let depth = layers.iter().copied().max().filter(|&depth| depth <= checkpoint.depth());
+        let depth = layers.iter().copied().max().filter(|depth| depth.layers() <= checkpoint.depth());
         let depth = depth.ok_or_else(|| Error::model(source, format!("it has layers 0 to {}", checkpoint.depth())))?;
         // The two take about equally long, and together are most of a short run.
         let (tokenizer, network) = std::thread::scope(|scope| {
@@ -94,8 +94,9 @@ impl Encoder {
         self.config.window()
     }
 
+    /// The layers whose attention runs.
     pub fn depth(&self) -> usize {
-        self.layers.iter().copied().max().unwrap_or(0)
+        self.layers.iter().map(|depth| depth.layers()).max().unwrap_or(0)
     }
 
     /// Attention heads in all the loaded layers.
@@ -108,7 +109,7 @@ impl Encoder {
         self.layers.len() * self.config.hidden_size
     }
 
-    /// Multiplications and additions in the matrix products for one sequence.
+    /// Multiplications and additions in the matrix products for one sequence, the last layer counted whole.
     pub fn operations(&self, pieces: usize) -> usize {
         self.depth() * self.config.layer_operations(pieces)
     }
@@ -122,7 +123,7 @@ impl Encoder {
         let words = pieces.with_lengths(batch.iter().map(|pieces| pieces.words.len()));
         let ids = pieces.spread(0, batch.iter().map(|pieces| pieces.ids.iter().map(|&id| id as usize)));
         let output = self.network.forward(&ids, &pieces, mix);
-        let states = self.layers.iter().map(|&layer| output.states[layer].clone()).collect();
+        let states = self.layers.iter().map(|depth| output.states[depth.halves].clone()).collect();
         let vectors = pool_words(states, batch, &pieces, &words);
         Encoded { vectors, words, attention: output.attention, channels: mix.channels.len() }
     }

@@ -1,6 +1,7 @@
 //! Pretrained encoders, and the layers from which every network in t2t is built.
 
 mod bert;
+mod depth;
 mod device;
 mod encoder;
 mod hub;
@@ -11,6 +12,7 @@ mod tokenizer;
 mod weights;
 
 pub use bert::HeadMix;
+pub use depth::Depth;
 pub use device::{Compute, DeviceChoice, Precision};
 pub use encoder::{AttentionMap, Checkpoint, Encoded, Encoder};
 pub use hub::ModelSource;

@@ -84,9 +84,13 @@ impl Inputs {
         let lengths = candidate.slots.each_ref().map(|words| (words.len() as f32).ln_1p() / 2.0);
         let is_word = |word: usize| parse.tree.dep(word) != Dep::Punct;
         let gaps = candidate.slots.each_ref().map(|words| {
-            words.windows(2).filter(|pair| pair[1] < pair[0] || (pair[0] + 1..pair[1]).any(is_word)).count() as f32 / 2.0
+            words.windows(2).filter(|pair| pair[1] < pair[0] || (pair[0] + 1..pair[1]).any(is_word)).count() as f32
+                / 2.0
         });
-        let least_sure = candidate.slots.each_ref().map(|words| words.iter().map(|&word| parse.arcs[word].probability).fold(1.0, f32::min));
+        let least_sure = candidate
+            .slots
+            .each_ref()
+            .map(|words| words.iter().map(|&word| parse.arcs[word].probability).fold(1.0, f32::min));
         let longest = candidate.arcs.iter().map(|arc| arc.head.abs_diff(arc.dependent)).max().unwrap_or(0);
         let sentence_doubt = parse.arcs[..length].iter().map(|arc| 1.0 - arc.probability).sum::<f32>() / length as f32;
         self.values.extend(path.into_iter().chain([(longest as f32).ln_1p() / 2.0, 4.0 * sentence_doubt]));

@@ -87,10 +87,10 @@ impl TryFrom<String> for Condition {
 impl Grammar {
     pub fn universal() -> &'static Self {
         static UNIVERSAL: LazyLock<Grammar> = LazyLock::new(|| {
-            let text =
-                std::fs::read_to_string(std::env::var("GRAMMAR").unwrap_or("/work/main/prompts/grammar.toml".into()))
-                    .unwrap(); // DEV
-            let mut grammar: Grammar = toml::from_str(&text).expect("the grammar is valid");
+            let text = include_str!("../../prompts/grammar.toml");
+            let dev = std::env::var("GRAMMAR").map(|path| std::fs::read_to_string(path).unwrap());
+            let text = dev.as_deref().unwrap_or(text); // DEV
+            let mut grammar: Grammar = toml::from_str(text).expect("the grammar is valid");
             grammar.steps.iter_mut().for_each(|(name, step)| step.name.clone_from(name));
             grammar
         });

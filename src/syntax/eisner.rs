@@ -133,7 +133,8 @@ mod tests {
     }
 
     fn every_tree(length: usize) -> impl Iterator<Item = Vec<usize>> {
-        let heads = move |code: usize| (0..length).map(|word| code / length.pow(word as u32) % length).collect::<Vec<_>>();
+        let heads =
+            move |code: usize| (0..length).map(|word| code / length.pow(word as u32) % length).collect::<Vec<_>>();
         (0..length.pow(length as u32)).map(heads).filter(|heads| is_projective_tree(heads))
     }
 
@@ -142,7 +143,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(7);
         for length in (1..=5usize).cycle().take(40) {
             let scores: Vec<f32> = (0..length * length).map(|_| random.f32()).collect();
-            let arcs = |heads: &[usize]| Vec::from_iter(heads.iter().enumerate().map(|(word, head)| word * length + head));
+            let arcs =
+                |heads: &[usize]| Vec::from_iter(heads.iter().enumerate().map(|(word, head)| word * length + head));
             let sum = |heads: &[usize]| arcs(heads).iter().map(|&arc| scores[arc]).sum::<f32>();
             let found = best_tree(&scores, length);
             assert!(is_projective_tree(&found));

@@ -52,7 +52,10 @@ impl Lexicon {
                 }
             }
         }
-        let suffixes = file.suffixes.iter().flat_map(|(name, list)| list.split_whitespace().map(|suffix| (suffix.to_owned(), named(name))));
+        let suffixes = file
+            .suffixes
+            .iter()
+            .flat_map(|(name, list)| list.split_whitespace().map(|suffix| (suffix.to_owned(), named(name))));
         Self { words, suffixes: suffixes.collect(), implied: file.implied }
     }
 

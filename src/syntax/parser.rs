@@ -8,7 +8,7 @@ use super::{CANDIDATE_HEADS, Dep, Network, Passage, Size, Traits, Tree};
 use crate::error::{Error, Result};
 use crate::model::kernels::lstm::UNIT_MULTIPLE;
 use crate::model::layers::{read_floats, read_indices};
-use crate::model::{AttentionMap, Checkpoint, Compute, Encoder, HeadMix, Loader, ModelSource, Pieces, Weights};
+use crate::model::{AttentionMap, Checkpoint, Compute, Depth, Encoder, HeadMix, Loader, ModelSource, Pieces, Weights};
 
 pub const HEAD_FILE: &str = "syntax.safetensors";
 /// An arc off the best tree is kept if it is at least this likely.
@@ -24,7 +24,7 @@ pub struct Description {
     pub encoder: String,
     pub encoder_fingerprint: String,
     /// The encoder layers that make a word's vector.
-    pub layers: Vec<usize>,
+    pub layers: Vec<Depth>,
     pub size: Size,
     pub tags: Vec<String>,
     pub relations: Vec<String>,
@@ -182,7 +182,10 @@ impl Parser {
         // Each word chose its head alone. Counting only the choices that make a tree together sharpens them.
         let marginals = marginals(&weights, length);
         for (row, candidates) in marginals.chunks(length).zip(&mut heads) {
-            candidates.iter_mut().filter(|candidate| candidate.1 > 0.0).for_each(|candidate| candidate.1 = row[candidate.0]);
+            candidates
+                .iter_mut()
+                .filter(|candidate| candidate.1 > 0.0)
+                .for_each(|candidate| candidate.1 = row[candidate.0]);
         }
         let best = best_tree(&marginals, length);
 

@@ -40,7 +40,8 @@ impl Reading<'_> {
         let shared = self.tree.by(first, Dep::Nmod).filter(|&word| first != head && word > head);
         // What stands before a title or a possessor goes with that.
         let start = self.tree.dependents(head).filter(|&word| word < head && apart.contains(&word)).next_back();
-        for dependent in self.tree.dependents(head).chain(shared).filter(|&word| start.is_none_or(|start| word > start)) {
+        for dependent in self.tree.dependents(head).chain(shared).filter(|&word| start.is_none_or(|start| word > start))
+        {
             if self.belongs(dependent, head, extent) {
                 self.gather(dependent, &mut words, &|word| !apart.contains(&word) && self.stays(word, extent));
             }
@@ -126,7 +127,10 @@ impl Reading<'_> {
                 Dep::Advmod if self.is(word, Traits::NEGATOR | Traits::RESTRICTOR) && self.is_undone(word) => false,
                 Dep::Advmod if self.qualifies_truth(word) => true,
                 Dep::Advmod => {
-                    is_verb && word < predicate && self.form(word + 1) != "," && subject.map_or(self.is_next_to(word, predicate), |s| word > s)
+                    is_verb
+                        && word < predicate
+                        && self.form(word + 1) != ","
+                        && subject.map_or(self.is_next_to(word, predicate), |s| word > s)
                 }
                 _ => false,
             };
@@ -187,7 +191,8 @@ impl Reading<'_> {
             Dep::Advmod => {
                 let is_clausal = is_predicate && (self.qualifies_truth(word) || word > head);
                 let before_marker = self.tree.by(head, Dep::Case).any(|marker| word < marker && marker < head);
-                let is_degree = word + 1 == head && self.is(head, Traits::ADJ | Traits::ADV) && !self.is(word, Traits::CONTINUING);
+                let is_degree =
+                    word + 1 == head && self.is(head, Traits::ADJ | Traits::ADV) && !self.is(word, Traits::CONTINUING);
                 !(is_clausal || before_marker || self.is(word, Traits::CONNECTIVE | Traits::PRO_FORM) && !is_degree)
             }
             Dep::OblUnmarked if word < head => true,
@@ -208,8 +213,10 @@ impl Reading<'_> {
             Dep::Parataxis => false,
             Dep::Appos => !self.is(word, Traits::SET_OFF) || self.is_place_or_date(word),
             Dep::Acl | Dep::AclRelcl => {
-                let is_needed = self.is(head, Traits::VAGUE | Traits::UNSPECIFIED) && !self.is(head, Traits::EQUATED) ||  self.tree.dep(word) == Dep::Acl && self.is(word, Traits::HAS_MARKER);
-                let has_own_triple = self.is(head, Traits::EQUATED) && (self.is(word, Traits::RELATIVE_SUBJECT) || !self.is(word, Traits::HAS_SUBJECT));
+                let is_needed = self.is(head, Traits::VAGUE | Traits::UNSPECIFIED) && !self.is(head, Traits::EQUATED)
+                    || self.tree.dep(word) == Dep::Acl && self.is(word, Traits::HAS_MARKER);
+                let has_own_triple = self.is(head, Traits::EQUATED)
+                    && (self.is(word, Traits::RELATIVE_SUBJECT) || !self.is(word, Traits::HAS_SUBJECT));
                 !self.is(word, Traits::SET_OFF) && (extent == Extent::Restricted && !has_own_triple || is_needed)
             }
             Dep::Nmod | Dep::Amod | Dep::Advmod | Dep::Advcl => !self.is(word, Traits::SET_OFF),

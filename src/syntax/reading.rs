@@ -96,7 +96,8 @@ impl<'a> Reading<'a> {
     pub fn relative_gap(&self, verb: usize) -> Option<usize> {
         let has_gap = self.traits[verb].all(Traits::VERB | Traits::HAS_SUBJECT)
             && !self.is(verb, Traits::HAS_RELATIVE | Traits::HAS_OBJECT | Traits::HAS_CLAUSE | Traits::HAS_CONTROL);
-        let is_adverbial = self.is(self.tree.head(verb), Traits::CIRCUMSTANCE | Traits::TIME) || self.is(verb, Traits::PASSIVE);
+        let is_adverbial =
+            self.is(self.tree.head(verb), Traits::CIRCUMSTANCE | Traits::TIME) || self.is(verb, Traits::PASSIVE);
         (has_gap && !is_adverbial && self.tree.dep(verb) == Dep::AclRelcl).then(|| self.tree.head(verb))
     }
 
@@ -108,7 +109,11 @@ impl<'a> Reading<'a> {
             if tree.dep(second) == Dep::Xcomp {
                 // "In 1991 she began to write": the first verb has no triple of its own to carry the year.
                 let outer = tree.by(first, OBLIQUES).filter(|&word| word < first || word > second);
-                let inherited: Vec<usize> = shared.iter().filter(|pair: &&(usize, usize)| pair.1 == first && pair.0 < first).map(|pair| pair.0).collect();
+                let inherited: Vec<usize> = shared
+                    .iter()
+                    .filter(|pair: &&(usize, usize)| pair.1 == first && pair.0 < first)
+                    .map(|pair| pair.0)
+                    .collect();
                 shared.extend(outer.chain(inherited).map(|word| (word, second)));
             } else if tree.dep(second) == Dep::Conj && self.is(first, Traits::VERB) && self.is(second, Traits::VERB) {
                 shared.extend(tree.by(first, COMPLEMENTS).filter(|&word| word > second).map(|word| (word, second)));
@@ -171,12 +176,14 @@ impl<'a> Reading<'a> {
     /// A noun that is really part of a verb or of a preposition: "take place", "in front of".
     fn is_bound(&self, word: usize) -> bool {
         let (tree, head) = (&self.tree, self.tree.head(word));
-        let is_in_verb = tree.dep(word) == Dep::Obj && self.is(word, Traits::LIGHT_OBJECT) && self.is(head, Traits::LIGHT_VERB);
+        let is_in_verb =
+            tree.dep(word) == Dep::Obj && self.is(word, Traits::LIGHT_OBJECT) && self.is(head, Traits::LIGHT_VERB);
         let is_in_preposition = self.is(word, Traits::PREPOSITIONAL)
             && word > 0
             && tree.dep(word - 1) == Dep::Case
             && tree.first(word, Dep::Nmod).is_some();
-        (is_in_verb || is_in_preposition) && self.tree.by(word, [Dep::Det, Dep::NmodPoss, Dep::Nummod, Dep::Compound]).next().is_none()
+        (is_in_verb || is_in_preposition)
+            && self.tree.by(word, [Dep::Det, Dep::NmodPoss, Dep::Nummod, Dep::Compound]).next().is_none()
     }
 
     fn clause_traits(&self, word: usize) -> Traits {
@@ -228,7 +235,8 @@ impl<'a> Reading<'a> {
     /// A predicate noun that is its subject under another description, so that what is said of it is said of that.
     fn is_equated(&self, word: usize) -> bool {
         self.traits[word].all(Traits::COPULAR | Traits::NOUN | Traits::HAS_SUBJECT)
-            && !self.is(word, Traits::HAS_MARKER | Traits::NEGATED | Traits::QUANTITY | Traits::VAGUE | Traits::IMPERSONAL)
+            && !self
+                .is(word, Traits::HAS_MARKER | Traits::NEGATED | Traits::QUANTITY | Traits::VAGUE | Traits::IMPERSONAL)
             && !self.has(word, Dep::Det, Traits::NEGATIVE)
     }
 
@@ -255,10 +263,12 @@ impl<'a> Reading<'a> {
         if tree.dep(word) != Dep::Nmod || self.is(word, Traits::SET_OFF | Traits::EXAMPLE) {
             return false;
         }
-        let is_predicate = self.is(noun, Traits::COPULAR | Traits::ROLE | Traits::BOUND) || tree.dep(noun) == Dep::Appos;
+        let is_predicate =
+            self.is(noun, Traits::COPULAR | Traits::ROLE | Traits::BOUND) || tree.dep(noun) == Dep::Appos;
         if !self.has(word, Dep::Case, Traits::GENITIVE) {
             let specifies = self.is(noun, Traits::UNSPECIFIED) && !is_predicate && self.edges[word].0 == noun + 1;
-            return specifies || self.is(noun, Traits::NUM | Traits::SYM) && self.is(word, Traits::NUM | Traits::SYM | Traits::TIME);
+            return specifies
+                || self.is(noun, Traits::NUM | Traits::SYM) && self.is(word, Traits::NUM | Traits::SYM | Traits::TIME);
         }
         let is_name = self.is(noun, Traits::PROPN) && !self.is(noun, Traits::ROLE);
         let is_measure = self.is(noun, Traits::QUANTITY | Traits::NUM | Traits::SYM | Traits::TIME | Traits::DET);
@@ -269,7 +279,9 @@ impl<'a> Reading<'a> {
     /// A word is incomplete if it says too little without a dependent that a path can go on to: "is the founder".
     fn completeness(&self, word: usize) -> Traits {
         let tree = &self.tree;
-        let is_loose = |phrase| self.is(phrase, Traits::HAS_MARKER) && !self.is(phrase, Traits::HELD | Traits::SET_OFF | Traits::FRONTED);
+        let is_loose = |phrase| {
+            self.is(phrase, Traits::HAS_MARKER) && !self.is(phrase, Traits::HELD | Traits::SET_OFF | Traits::FRONTED)
+        };
         let is_specific = self.has(word, Dep::Det, Traits::INDEFINITE) && !self.is(word, Traits::QUANTITY)
             || tree.first(word, [Dep::Amod, Dep::Compound]).is_some()
             || self.is(word, Traits::PLURAL) && tree.first(word, Dep::Det).is_none();
@@ -277,7 +289,9 @@ impl<'a> Reading<'a> {
         let needs_phrase = is_predicate && !is_specific && tree.by(word, Dep::Nmod).any(is_loose);
         let needs_complement = self.is(word, Traits::ADJ | Traits::ADV)
             && tree.by(word, [Dep::Obl, Dep::Xcomp, Dep::Ccomp, Dep::Advcl]).any(|complement| {
-                complement > word && (tree.dep(complement) != Dep::Advcl || self.edges[complement].0 == word + 1 && !self.is(complement, Traits::HAS_SUBJECT))
+                complement > word
+                    && (tree.dep(complement) != Dep::Advcl
+                        || self.edges[complement].0 == word + 1 && !self.is(complement, Traits::HAS_SUBJECT))
             });
         when(self.is(word, Traits::BOUND) || needs_phrase || needs_complement, Traits::INCOMPLETE)
     }
@@ -294,7 +308,8 @@ impl<'a> Reading<'a> {
         let is_alike = match self.traits[predicate].only(forms) {
             _ if !self.is(predicate, Traits::VERB) => true,
             _ if self.tree.first(lender, [Dep::AuxPass, Dep::Cop]).is_some() => {
-                self.traits[predicate].all(Traits::PARTICIPLE | Traits::PAST) && self.tree.first(predicate, Dep::Obj).is_none()
+                self.traits[predicate].all(Traits::PARTICIPLE | Traits::PAST)
+                    && self.tree.first(predicate, Dep::Obj).is_none()
             }
             form => form != Traits::NONE && self.is(lender, form),
         };

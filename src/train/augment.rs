@@ -45,7 +45,8 @@ pub fn variant(sentence: &Annotated, random: &mut Rng) -> Option<Annotated> {
     let rewritten = kept.iter().map(|&word| {
         let head = if word == root { root } else { tree.head(word) };
         let head = kept.binary_search(&head).ok()?;
-        let is_renamed = words[word].tag == Traits::PROPN && tree.dep(word) != Dep::NmodDesc && random.f32() < RENAME_SHARE;
+        let is_renamed =
+            words[word].tag == Traits::PROPN && tree.dep(word) != Dep::NmodDesc && random.f32() < RENAME_SHARE;
         Some(Word {
             form: if is_renamed { invented_name(random) } else { words[word].form.clone() },
             tag: words[word].tag,
@@ -71,5 +72,7 @@ fn keep(word: usize, tree: &Tree, random: &mut Rng, kept: &mut Vec<usize>) {
 }
 
 fn invented_name(random: &mut Rng) -> String {
-    (0..random.usize(2..=3)).flat_map(|_| [ONSETS[random.usize(..ONSETS.len())], RHYMES[random.usize(..RHYMES.len())]]).collect()
+    (0..random.usize(2..=3))
+        .flat_map(|_| [ONSETS[random.usize(..ONSETS.len())], RHYMES[random.usize(..RHYMES.len())]])
+        .collect()
 }

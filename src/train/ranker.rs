@@ -82,15 +82,10 @@ fn examples(sentences: &[Annotated], parser: &Parser) -> Result<Vec<Example>> {
     let (passages, sentences): (Vec<Passage>, Vec<&Annotated>) = sentences.iter().filter_map(whole).unzip();
     let (parses, mut examples) = (parser.parse(&passages, &HeadMix::separate(parser.encoder.heads()))?, Vec::new());
     for ((passage, sentence), parse) in passages.iter().zip(sentences).zip(&parses) {
-        let certain = |(dependent, word): (usize, &Word)| Arc {
-            dependent,
-            head: word.head,
-            dep: word.dep,
-            probability: 1.0,
-        };
+        let certain =
+            |(dependent, word): (usize, &Word)| Arc { dependent, head: word.head, dep: word.dep, probability: 1.0 };
         let arcs: Vec<Arc> = sentence.words.iter().enumerate().map(certain).collect();
-        let Some(tree) = sentence.tree()
-        else {
+        let Some(tree) = sentence.tree() else {
             continue;
         };
         let tags: Vec<Traits> = sentence.words.iter().map(|word| word.tag).collect();

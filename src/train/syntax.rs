@@ -13,7 +13,7 @@ use super::augment::variant;
 use super::learner::{Learner, cross_entropy};
 use crate::error::{Error, Result};
 use crate::model::layers::{floats, indices, read_floats};
-use crate::model::{Checkpoint, Compute, Encoder, HeadMix, Layout, Pieces, Precision, Weights};
+use crate::model::{Checkpoint, Compute, Depth, Encoder, HeadMix, Layout, Pieces, Precision, Weights};
 use crate::parallel::{Pace, map_chunks};
 use crate::syntax::conllu::{Annotated, Word};
 use crate::syntax::{Dep, Description, HEAD_FILE, Head, Network, Passage, Size, Traits};
@@ -22,9 +22,9 @@ const BATCH_WORDS: usize = 800;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Recipe {
-    /// The encoder layers that make a word's vector; 0 is the embeddings
+    /// The encoder layers that make a word's vector; 0 is the embeddings, and 1.5 is layer 2 up to its attention
     #[arg(long, value_delimiter = ',', default_value = "0,1")]
-    pub layers: Vec<usize>,
+    pub layers: Vec<Depth>,
     /// The head's width, a multiple of 32
     #[arg(long, default_value_t = 192)]
     pub width: usize,
@@ -91,7 +91,8 @@ pub fn train(
     if let Some(folder) = &recipe.from {
         learner.start = Some(starting_weights(folder, &description)?);
     }
-    let variants = (0..recipe.variants).flat_map(|_| &treebank).filter_map(|sentence| variant(sentence, &mut learner.random));
+    let variants =
+        (0..recipe.variants).flat_map(|_| &treebank).filter_map(|sentence| variant(sentence, &mut learner.random));
     treebank.extend(variants.collect::<Vec<_>>());
 
     let (total, encoder) = (treebank.len(), Arc::new(encoder));
@@ -119,7 +120,8 @@ pub fn train(
 fn starting_weights(folder: &Path, wanted: &Description) -> Result<Weights> {
     let weights = Weights::open(&folder.join(HEAD_FILE))?;
     let found = Head::new(weights.clone())?.description;
-    let shape = |head: &Description| (head.encoder_fingerprint.clone(), head.layers.clone(), head.tags.clone(), head.size);
+    let shape =
+        |head: &Description| (head.encoder_fingerprint.clone(), head.layers.clone(), head.tags.clone(), head.size);
     if shape(&found) != shape(wanted) {
         return Err(weights.error("it has another encoder, size or set of tags; train from the start instead"));
     }

@@ -22,7 +22,9 @@ pub fn probability(draft: &Draft, log_odds: f32, style: Style) -> f32 {
         Style::Compact => COMPACT,
         Style::Full => FULL,
     };
-    let v: Vec<f32> = std::env::var(if style == Style::Full {"CF"} else {"CC"}).map_or(vec![ranker, length, bias], |s| s.split(',').map(|x| x.parse().unwrap()).collect()); let (ranker, length, bias) = (v[0], v[1], v[2]); // DEV
+    let v: Vec<f32> = std::env::var(if style == Style::Full { "CF" } else { "CC" })
+        .map_or(vec![ranker, length, bias], |s| s.split(',').map(|x| x.parse().unwrap()).collect());
+    let (ranker, length, bias) = (v[0], v[1], v[2]); // DEV
     let words = (draft.subject.len() + draft.relation.len() + draft.object.len()) as f32;
     let logit = ranker * log_odds + length * words.ln() + draft.prior + bias;
     // Three decimals are all that the figure is good for.

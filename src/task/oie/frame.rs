@@ -86,7 +86,9 @@ impl<'a> Frame<'a> {
         objects.retain(|object| inner.iter().all(|other| other.word != object.word) && object.role != Role::None);
         // A clause that commas set apart is a remark on this one, unless there is nothing else to say.
         if objects.len() + inner.len() > 1 {
-            objects.retain(|part| reading.tree.dep(part.word) != Dep::Advcl || !reading.is(part.word, Traits::SET_OFF | Traits::FRONTED));
+            objects.retain(|part| {
+                reading.tree.dep(part.word) != Dep::Advcl || !reading.is(part.word, Traits::SET_OFF | Traits::FRONTED)
+            });
         }
         objects.sort_by_key(|object| {
             (object.word < predicate && reading.tree.dep(object.word) != Dep::Ccomp, object.word)
@@ -98,7 +100,8 @@ impl<'a> Frame<'a> {
             Role::Mention => self.mentions(index, Extent::Restricted, false, &apart).pop(),
             _ => Some(self.filler(index, &apart)),
         });
-        let mut fillers: Vec<Filler> = std::iter::once(self.subjects(false, &apart).pop()).chain(fillers).collect::<Option<_>>()?;
+        let mut fillers: Vec<Filler> =
+            std::iter::once(self.subjects(false, &apart).pop()).chain(fillers).collect::<Option<_>>()?;
         let mut objects = fillers.split_off((start + 1).min(fillers.len())).into_iter();
         let mut object = objects.next().unwrap_or_default();
         fillers.get_mut(1)?.marker.extend(self.implied_copula());
@@ -161,7 +164,15 @@ impl<'a> Frame<'a> {
         for index in (0..end).rev() {
             let next = self.parts[index + 1].word;
             let mut inner = self.inner_objects(self.parts[index]);
-            inner.truncate(inner.iter().position(|object| object.word == next || object.word == self.reading.first_conjunct(next) && object.word != self.parts[index].word).unwrap_or(inner.len()));
+            inner.truncate(
+                inner
+                    .iter()
+                    .position(|object| {
+                        object.word == next
+                            || object.word == self.reading.first_conjunct(next) && object.word != self.parts[index].word
+                    })
+                    .unwrap_or(inner.len()),
+            );
             self.parts.splice(index + 1..index + 1, inner);
         }
     }
@@ -181,7 +192,8 @@ impl<'a> Frame<'a> {
                 let is_inner = |&word: &usize| match reading.tree.dep(word) {
                     Dep::Obl | Dep::OblAgent if control.is_some_and(|verb| part.word < word && word < verb) => true,
                     Dep::Obl => {
-                        let follows_verb = word > part.word && (part.word + 1..reading.edges(word).0).all(|word| reading.is(word, Traits::ADV));
+                        let follows_verb = word > part.word
+                            && (part.word + 1..reading.edges(word).0).all(|word| reading.is(word, Traits::ADV));
                         follows_verb && reading.has(word, Dep::Case, Traits::GOAL)
                     }
                     Dep::Obj | Dep::Iobj => word != self.subject,
@@ -298,7 +310,8 @@ impl<'a> Frame<'a> {
         }
         let verb = self.parts[index.saturating_sub(1)].word;
         let between = verb + 1..marker.first().map_or(0, |&first| first);
-        let is_adverb = |word| reading.tree.dep(word) == Dep::Advmod && !reading.is(word, Traits::CONNECTIVE | Traits::CCONJ);
+        let is_adverb =
+            |word| reading.tree.dep(word) == Dep::Advmod && !reading.is(word, Traits::CONNECTIVE | Traits::CCONJ);
         let adverbs = if between.clone().all(is_adverb) { between } else { 0..0 };
         adverbs.chain(marker).map(Term::Word).collect()
     }

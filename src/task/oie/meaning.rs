@@ -158,9 +158,14 @@ fn is_condition(reading: &Reading, clause: usize) -> bool {
 fn is_question(reading: &Reading, clause: usize) -> bool {
     let (tree, last) = (&reading.tree, reading.edges(clause).1);
     let mut closing = (last + 1..tree.words().end).take_while(|&word| tree.dep(word) == Dep::Punct);
-    let is_inverted = tree.first(clause, SUBJECTS).is_some_and(|subject| tree.by(clause, [Dep::Aux, Dep::AuxPass, Dep::Cop]).any(|verb| verb < subject));
+    let is_inverted = tree
+        .first(clause, SUBJECTS)
+        .is_some_and(|subject| tree.by(clause, [Dep::Aux, Dep::AuxPass, Dep::Cop]).any(|verb| verb < subject));
     let mut later = tree.by(clause, [Dep::Conj, Dep::Parataxis, Dep::Ccomp]).filter(|&word| word > clause);
-    let asks_later = later.any(|word| reading.is(word, Traits::HAS_SUBJECT) && reading.is(word, Traits::SET_OFF) || tree.dep(word) == Dep::Conj && reading.is(word, Traits::HAS_SUBJECT));
+    let asks_later = later.any(|word| {
+        reading.is(word, Traits::HAS_SUBJECT) && reading.is(word, Traits::SET_OFF)
+            || tree.dep(word) == Dep::Conj && reading.is(word, Traits::HAS_SUBJECT)
+    });
     closing.any(|word| reading.form(word).contains('?')) && (is_inverted || !asks_later)
 }
 

@@ -53,7 +53,7 @@ pub fn mentions(reading: &Reading, renderer: &Renderer) -> Vec<Mention> {
         // Those who have a first name and a surname are people, and names with "the" are not.
         traits |= if tree.first(word, Dep::Det).is_some() { Traits::DET } else { Traits::NONE };
         traits |= if reading.has(word, Dep::Det, Traits::INDEFINITE) { Traits::INDEFINITE } else { Traits::NONE };
-        
+
         traits |= if tree.first(word, Dep::Conj).is_some() { Traits::SEVERAL } else { Traits::NONE };
         let alias =
             apposition.filter(|&alias| reading.is(alias, Traits::BRACKETED) && reading.edges(alias) == (alias, alias));

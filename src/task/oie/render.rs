@@ -100,9 +100,11 @@ impl<'a> Renderer<'a> {
         let is_punctuation = |word: usize| self.forms[word].chars().all(|c| c.is_ascii_punctuation() || c == '…');
         // A comma joins the parts of a name or a list, but parts a verb or a preposition from what precedes it.
         let is_pause = |one: usize, next: usize| {
-            self.forms[one + 1] == "," && (self.tags[one].any(Traits::VERB) || self.tags[next].any(Traits::ADP | Traits::AUX))
+            self.forms[one + 1] == ","
+                && (self.tags[one].any(Traits::VERB) || self.tags[next].any(Traits::ADP | Traits::AUX))
         };
-        let joins = |&one: &usize, &next: &usize| one < next && (one + 1..next).all(is_punctuation) && !is_pause(one, next);
+        let joins =
+            |&one: &usize, &next: &usize| one < next && (one + 1..next).all(is_punctuation) && !is_pause(one, next);
         let mut runs = Vec::new();
         for stretch in words.chunk_by(joins) {
             let (run, stray) = self.balanced(stretch[0]..stretch[stretch.len() - 1] + 1, words);

@@ -1,0 +1,12 @@
+//! Tests on real models. They are one binary because each binary links burn.
+//!
+//! The first run downloads the encoders into the Hugging Face cache.
+
+mod cases;
+mod cli;
+mod common;
+mod encoder;
+mod failures;
+mod gpu;
+mod invariance;
+mod training;
