@@ -1,5 +1,6 @@
 //! Triples, in the shape of their JSON form. Offsets are half-open and count code points in the document's text.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -95,6 +96,9 @@ pub struct Explanation {
     pub path: Vec<ExplainedStep>,
     /// The sum of the steps' scores, by which the beam ordered the path.
     pub path_score: f32,
+    /// The terms that add up to the log-odds of the triple's score. Empty where the score is no probability.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub log_odds: BTreeMap<String, f32>,
 }
 
 /// One step of a path.

@@ -92,9 +92,10 @@ impl Document {
         let entities = self.resolver.resolve(mentions);
         let mut predicate = None;
         let triples = facts.into_iter().map(|mut fact| {
+            let texts = [fact.triple.subject.text.clone(), fact.triple.object.text.clone()];
             for (argument, head) in [&mut fact.triple.subject, &mut fact.triple.object].into_iter().zip(fact.heads) {
                 let entity = entities.iter().find(|(word, _)| Some(*word) == head).map(|(_, name)| name);
-                argument.entity = entity.filter(|name| !argument.text.contains(name.as_str())).cloned();
+                argument.entity = entity.filter(|name| !texts.iter().any(|text| text.contains(name.as_str()))).cloned();
             }
             // A clause's facts are adjacent.
             self.groups += usize::from(predicate.replace(fact.predicate) != Some(fact.predicate));

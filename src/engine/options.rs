@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::model::{DeviceChoice, ModelSource, Precision};
-use crate::task::oie::{DEEPEX_BEAM, DEEPEX_TOP_K, DEFAULT_BEAM, DEFAULT_MIN_SCORE, Style};
+use crate::task::oie::{DEEPEX_BEAM, DEEPEX_TOP_K, DEFAULT_BEAM, Style};
 use crate::triple::Task;
 
 /// Everything that decides which triples come out. The default is what `t2t extract` uses.
@@ -19,7 +19,7 @@ pub struct Options {
     /// [default: compact]
     #[arg(long, value_enum)]
     pub style: Option<Style>,
-    /// Keep triples with at least this score, from 0 to 1 [default: 0.35; 0 with the deepex preset]
+    /// Keep triples with at least this score, from 0 to 1 [default: 0.5; 0.35 in the full style; 0 with the deepex preset]
     #[arg(long, value_name = "X", value_parser = probability)]
     pub min_score: Option<f32>,
     /// Keep each sentence's best K triples [default: all; 3 with the deepex preset]
@@ -48,7 +48,7 @@ impl Options {
     }
 
     pub fn min_score(&self) -> f32 {
-        self.min_score.unwrap_or(if self.is_deepex() { 0.0 } else { DEFAULT_MIN_SCORE })
+        self.min_score.unwrap_or(if self.is_deepex() { 0.0 } else { self.style().default_min_score() })
     }
 
     pub fn top_k(&self) -> Option<usize> {

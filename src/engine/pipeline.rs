@@ -81,7 +81,7 @@ impl Pipeline {
         let split = sentences.iter().enumerate().flat_map(|(index, analysed)| {
             Passage::split(analysed.sentence.words(), &self.parser.encoder)
                 .into_iter()
-                .map(move |passage| (index, passage))
+                .map(move |passage| (index, passage.without_stop()))
         });
         let (owners, passages): (Vec<usize>, Vec<Passage>) = split.unzip();
         let mut parses = self.parser.parse(&passages, &self.mix)?;
@@ -136,7 +136,7 @@ impl Pipeline {
             None => drafts.iter().map(Draft::path_log_odds).collect(),
         };
         for (draft, log_odds) in drafts.iter_mut().zip(log_odds) {
-            draft.score = oie::probability(draft, log_odds + draft.attention(), style);
+            oie::calibrate(draft, reading, log_odds, style);
         }
         Ok(drafts)
     }

@@ -78,6 +78,8 @@ fn notes(triple: &Triple) -> Vec<String> {
     if let Some(explanation) = &triple.explain {
         notes.extend(explanation.path.iter().map(describe_step));
         notes.push(format!("path score {:.2}", explanation.path_score));
+        let terms = Vec::from_iter(explanation.log_odds.iter().map(|(name, term)| format!("{name} {term:+.2}")));
+        notes.extend((!terms.is_empty()).then(|| format!("log-odds: {}", terms.join(", "))));
     }
     notes
 }

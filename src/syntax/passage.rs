@@ -43,6 +43,14 @@ impl Passage {
         <[Self; 1]>::try_from(Self::split(words, encoder)).ok().map(|[passage]| passage)
     }
 
+    /// The same passage as if its full stop had been supplied, so that the stop's own arc cannot sway the tree.
+    pub fn without_stop(mut self) -> Self {
+        if self.words.len() > 1 && self.words.pop_if(|word| word == ".").is_some() {
+            self.range.end -= 1;
+        }
+        self
+    }
+
     fn new(start: usize, words: Vec<String>, encoder: &Encoder) -> Self {
         let mut closing = words.iter().rev().take_while(|word| !word.contains(char::is_alphanumeric));
         let stop = (!closing.any(|word| word.contains(['.', '!', '?']))).then_some(".");

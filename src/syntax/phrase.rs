@@ -38,6 +38,7 @@ impl Reading<'_> {
         let first = self.first_conjunct(head);
         // In "the owner and founder of the mill" the phrase hangs on the first item and serves both.
         let shared = self.tree.by(first, Dep::Nmod).filter(|&word| first != head && word > head);
+        let shared = shared.chain(self.borrowed(head));
         // What stands before a title or a possessor goes with that.
         let start = self.tree.dependents(head).filter(|&word| word < head && apart.contains(&word)).next_back();
         for dependent in self.tree.dependents(head).chain(shared).filter(|&word| start.is_none_or(|start| word > start))
@@ -48,6 +49,26 @@ impl Reading<'_> {
         }
         words.sort_unstable();
         words
+    }
+
+    /// In "their rights and duties of office", the second item borrows "their" and the first borrows the phrase.
+    fn borrowed(&self, head: usize) -> Option<usize> {
+        let (tree, first, determiners) = (&self.tree, self.first_conjunct(head), [Dep::Det, Dep::NmodPoss]);
+        let last = tree.by(first, Dep::Conj).next_back()?;
+        let is_bare = |word| {
+            self.is(word, Traits::NOUN)
+                && tree.by(word, [Dep::Det, Dep::NmodPoss, Dep::Nummod, Dep::Case, Dep::Cop]).next().is_none()
+        };
+        let determiner = tree.first(first, determiners).filter(|&word| !self.is(word, Traits::INDEFINITE))?;
+        if !is_bare(last) || tree.by(first, Dep::Nmod).any(|phrase| phrase < last) {
+            return None;
+        }
+        match head == first {
+            true => tree.by(last, Dep::Nmod).find(|&phrase| self.has(phrase, Dep::Case, Traits::GENITIVE)),
+            // "The town and nearby villages" are complete as they stand.
+            false if self.is(head, Traits::PLURAL) && tree.dep(determiner) == Dep::Det => None,
+            false => is_bare(head).then_some(determiner),
+        }
     }
 
     /// A mention with the rest of the list that it starts.
@@ -121,11 +142,17 @@ impl Reading<'_> {
         for word in tree.dependents(predicate) {
             let is_part = match tree.dep(word) {
                 Dep::CompoundPrt => true,
+                // "Were to happen"
+                Dep::Mark => is_verb && tree.by(predicate, AUXILIARIES).any(|verb| verb < word),
                 Dep::Compound | Dep::Goeswith | Dep::Fixed => is_verb,
                 Dep::Cc | Dep::CcPreconj => self.is(word, Traits::NEGATOR),
                 Dep::Advmod if self.is(word, Traits::PRO_FORM | Traits::CONNECTIVE | Traits::HAS_COMPLEMENT) => false,
                 Dep::Advmod if self.is(word, Traits::NEGATOR | Traits::RESTRICTOR) && self.is_undone(word) => false,
                 Dep::Advmod if self.qualifies_truth(word) => true,
+                // "Turned back their heads"
+                Dep::Advmod if word == predicate + 1 => {
+                    is_verb && tree.by(predicate, Dep::Obj).any(|object| object > word)
+                }
                 Dep::Advmod => {
                     is_verb
                         && word < predicate
@@ -186,6 +213,8 @@ impl Reading<'_> {
         let is_predicate = self.is(head, Traits::COPULAR) || self.is(self.lender(head), Traits::COPULAR);
         let before_copula = || self.tree.by(head, AUXILIARIES.with(SUBJECTS)).any(|other| word < other && other < head);
         match self.tree.dep(word) {
+            // "McDonald's"
+            Dep::Case if word > head && self.is_clitic(word) => self.tree.dep(head) != Dep::NmodPoss,
             dep if CLAUSAL.has(dep) || MARKERS.has(dep) || dep == Dep::Conj => false,
             _ if before_copula() => false,
             Dep::Advmod => {

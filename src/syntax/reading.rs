@@ -156,6 +156,7 @@ impl<'a> Reading<'a> {
             | when(tree.by(word, [Dep::Advmod, Dep::Cc, Dep::CcPreconj]).any(is_negator), Traits::NEGATED)
             | when(tree.dep(word) == Dep::Nmod && self.has(word, Dep::Case, Traits::EXEMPLIFYING), Traits::EXAMPLE)
             | when(is_aside || self.has(word, Dep::Case, Traits::HEARSAY | Traits::REMARKING), Traits::ASIDE)
+            | when(self.has(word, Dep::Cc, Traits::REJECTING), Traits::ASIDE)
             | when(self.is_bound(word), Traits::BOUND)
             | when(self.is_unspecified(word), Traits::UNSPECIFIED)
             | when(tree.first(word, [Dep::AuxPass, Dep::NsubjPass]).is_some(), Traits::PASSIVE)
@@ -219,17 +220,30 @@ impl<'a> Reading<'a> {
     /// A phrase without which the verb and its object mean something else: "put it on the shelf", "see it as a gift".
     fn completes_verb(&self, phrase: usize, verb: usize) -> bool {
         let is_depiction = self.is(verb, Traits::DEPICTING) && self.has(phrase, MARKERS, Traits::LIKENING);
-        !self.is(phrase, Traits::SET_OFF) && (is_depiction || self.is(verb, Traits::PLACING))
+        let is_result = self.has(phrase, Dep::Case, Traits::RESULTING) || self.has(verb, Dep::Obj, Traits::REFLEXIVE);
+        !self.is(phrase, Traits::SET_OFF) && (is_depiction || is_result || self.is(verb, Traits::PLACING))
     }
 
     fn phrase_traits(&self, word: usize) -> Traits {
         let is_described = self.is(word, Traits::NOUN | Traits::ROLE)
             || self.has(word, Dep::Det, Traits::INDEFINITE)
             || self.is(word, Traits::PROPN) && self.has(word, Dep::Amod, Traits::SUPERLATIVE);
-        when(is_described && !self.is(word, Traits::TIME), Traits::DESCRIPTIVE)
+        when(is_described && !self.is(word, Traits::TIME) && !self.is_enumerated(word), Traits::DESCRIPTIVE)
             | when(self.is_separable(self.first_conjunct(word)), Traits::SEPARABLE)
             | when(self.is_held(word), Traits::HELD)
             | when(self.is_equated(word), Traits::EQUATED)
+    }
+
+    /// An apposition that lists or heads what goes before it: "three faiths, Islam, ...", "Salary: a pittance".
+    fn is_enumerated(&self, word: usize) -> bool {
+        let (first, head) = (self.first_conjunct(word), self.tree.head(self.first_conjunct(word)));
+        let follows_colon = self.edges[first].0.checked_sub(1).is_some_and(|before| self.form(before) == ":");
+        let is_several = |word| self.is(word, Traits::PLURAL) || self.tree.first(word, Dep::Conj).is_some();
+        let disagrees = match self.is(word, Traits::PLURAL) {
+            true => !is_several(head),
+            false => self.is(head, Traits::PLURAL) && self.is(head, Traits::NOUN),
+        };
+        self.tree.dep(first) == Dep::Appos && (follows_colon || disagrees)
     }
 
     /// A predicate noun that is its subject under another description, so that what is said of it is said of that.
@@ -286,7 +300,12 @@ impl<'a> Reading<'a> {
             || tree.first(word, [Dep::Amod, Dep::Compound]).is_some()
             || self.is(word, Traits::PLURAL) && tree.first(word, Dep::Det).is_none();
         let is_predicate = self.is(word, Traits::COPULAR) || tree.dep(word) == Dep::Appos;
-        let needs_phrase = is_predicate && !is_specific && tree.by(word, Dep::Nmod).any(is_loose);
+        let needs = |phrase| {
+            let is_defined_by =
+                self.has(phrase, Dep::Case, Traits::GENITIVE) && !self.has(word, Dep::Det, Traits::INDEFINITE);
+            is_loose(phrase) && (is_defined_by || is_predicate && !is_specific)
+        };
+        let needs_phrase = tree.by(word, Dep::Nmod).any(needs) && (is_predicate || tree.dep(word) == Dep::Xcomp);
         let needs_complement = self.is(word, Traits::ADJ | Traits::ADV)
             && tree.by(word, [Dep::Obl, Dep::Xcomp, Dep::Ccomp, Dep::Advcl]).any(|complement| {
                 complement > word

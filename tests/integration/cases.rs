@@ -76,7 +76,7 @@ fn what_is_not_prose_gives_nothing() {
     let texts = [
         "| city | people |\n|---|---|\n| Lyon is big | 522,000 |\n| Nice has beaches | 342,000 |",
         "fn main() {\n    let total = items.iter().map(|item| item.price).sum::<u32>();\n}",
-        "Okafor, N. and Lindqvist, P. (2011). Rivers shape cities. Journal of Geography, 12(3), 45-67.",
+        "Okafor, N. and Lindqvist, P. (2011). The growth of river cities. Journal of Geography, 12(3), 45-67.",
         &format!("The shop sells {list}."),
     ];
     for text in texts {

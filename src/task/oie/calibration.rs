@@ -3,9 +3,9 @@
 //! The ranker knows only whether a tree licenses a triple. Readers also reject some that it does license, the long ones
 //! most of all. Three weights for each style allow for that.
 
+use super::doubt::doubts;
 use super::{Draft, Style};
-
-pub const DEFAULT_MIN_SCORE: f32 = 0.35;
+use crate::syntax::Reading;
 
 struct Calibration {
     ranker: f32,
@@ -14,10 +14,21 @@ struct Calibration {
     bias: f32,
 }
 
-const COMPACT: Calibration = Calibration { ranker: 0.6, length: -0.8, bias: 1.4 };
+const COMPACT: Calibration = Calibration { ranker: 0.55, length: -0.35, bias: 0.85 };
 const FULL: Calibration = Calibration { ranker: 0.6, length: 0.0, bias: 0.0 };
 
-pub fn probability(draft: &Draft, log_odds: f32, style: Style) -> f32 {
+impl Style {
+    /// A full triple is seldom wholly wrong, so it is worth keeping at a lower score.
+    pub fn default_min_score(self) -> f32 {
+        match self {
+            Self::Compact => 0.5,
+            Self::Full => 0.35,
+        }
+    }
+}
+
+/// Sets a draft's score, and the terms whose sum is its log-odds.
+pub fn calibrate(draft: &mut Draft, reading: &Reading, ranker_log_odds: f32, style: Style) {
     let Calibration { ranker, length, bias } = match style {
         Style::Compact => COMPACT,
         Style::Full => FULL,
@@ -26,7 +37,16 @@ pub fn probability(draft: &Draft, log_odds: f32, style: Style) -> f32 {
         .map_or(vec![ranker, length, bias], |s| s.split(',').map(|x| x.parse().unwrap()).collect());
     let (ranker, length, bias) = (v[0], v[1], v[2]); // DEV
     let words = (draft.subject.len() + draft.relation.len() + draft.object.len()) as f32;
-    let logit = ranker * log_odds + length * words.ln() + draft.prior + bias;
+    let mut terms = vec![
+        ("ranker", ranker * ranker_log_odds),
+        ("attention", ranker * draft.attention()),
+        ("steps", draft.prior),
+        ("length", length * words.ln() + bias),
+    ];
+    if style == Style::Compact {
+        terms.extend(doubts(reading, draft));
+    }
+    let log_odds: f32 = terms.iter().map(|(_, term)| term).sum();
     // Three decimals are all that the figure is good for.
-    (1000.0 / (1.0 + (-logit).exp())).round() / 1000.0
+    (draft.score, draft.log_odds) = ((1000.0 / (1.0 + (-log_odds).exp())).round() / 1000.0, terms);
 }

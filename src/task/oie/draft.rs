@@ -62,11 +62,17 @@ pub struct Draft {
     /// The log-odds that the grammar's steps add.
     pub prior: f32,
     pub score: f32,
+    /// The named terms that add up to the score's log-odds.
+    pub log_odds: Vec<(&'static str, f32)>,
 }
 
 impl Draft {
     pub fn relation_words(&self) -> impl Iterator<Item = usize> {
         self.relation.iter().filter_map(|term| term.word())
+    }
+
+    pub fn has_word(&self, word: usize) -> bool {
+        self.subject.contains(&word) || self.object.contains(&word) || self.relation.contains(&Term::Word(word))
     }
 
     pub fn has_same_words(&self, other: &Self) -> bool {
@@ -95,14 +101,11 @@ impl Draft {
 
     /// Completes any word that a slot cuts at a hyphen, then checks that the slots make a triple.
     pub(super) fn finish(mut self, reading: &Reading) -> Option<Self> {
-        let is_taken = |draft: &Self, word: usize| {
-            draft.subject.contains(&word) || draft.object.contains(&word) || draft.relation.contains(&Term::Word(word))
-        };
         let hyphens = (1..reading.tree.words().end.saturating_sub(1))
             .filter(|&word| reading.form(word) == "-" && reading.words.glued[word] && reading.words.glued[word + 1]);
         let joins = hyphens.clone().map(|at| (at - 1, at + 1)).chain(hyphens.rev().map(|at| (at + 1, at - 1)));
         for (inside, other) in joins {
-            let is_free = !is_taken(&self, other);
+            let is_free = !self.has_word(other);
             let holds = join(&mut self.subject, (inside, other), is_free)
                 && join(&mut self.object, (inside, other), is_free)
                 && join(&mut self.relation, (Term::Word(inside), Term::Word(other)), is_free);

@@ -194,7 +194,9 @@ impl<'a> Frame<'a> {
                     Dep::Obl => {
                         let follows_verb = word > part.word
                             && (part.word + 1..reading.edges(word).0).all(|word| reading.is(word, Traits::ADV));
-                        follows_verb && reading.has(word, Dep::Case, Traits::GOAL)
+                        let is_intransitive = !reading.is(part.word, Traits::PASSIVE | Traits::PARTICIPLE)
+                            && !reading.is(word, Traits::TIME | Traits::NUM | Traits::ASIDE);
+                        follows_verb && (is_intransitive || reading.has(word, Dep::Case, Traits::GOAL))
                     }
                     Dep::Obj | Dep::Iobj => word != self.subject,
                     Dep::Xcomp => !reading.is(word, Traits::VERB | Traits::COPULAR),
@@ -218,7 +220,8 @@ impl<'a> Frame<'a> {
             && reading.is(predicate.word, Traits::COLLECTIVE)
             || reading.is(predicate.word, Traits::COPULAR) && reading.is(predicate.word, Traits::PLURAL)
             || reading.tree.dependents(predicate.word).any(|word| {
-                reading.is(word, Traits::COLLECTIVE) && reading.is(word, Traits::ADV | Traits::ADJ | Traits::PRON)
+                let is_modifier = reading.is(word, Traits::ADV | Traits::ADJ | Traits::PRON);
+                reading.is(word, Traits::COLLECTIVE) && (is_modifier || reading.tree.dep(word) == Dep::Obj)
             });
         let mut fillers = self.split(self.subject, extent, split && !is_joint, is_own.then_some(predicate.word), apart);
         for filler in &mut fillers {
@@ -233,7 +236,13 @@ impl<'a> Frame<'a> {
         let head = reading.antecedent(word).unwrap_or(word);
         let is_predicate = self.parts[..index].iter().any(|part| part.word == word);
         let next = self.parts.get(index + 1).map(|part| part.word).filter(|&next| reading.tree.head(next) == head);
-        let mut fillers = if is_predicate || reading.tree.dep(head) == Dep::Conj {
+        let mut fillers = if is_predicate && reading.is(head, Traits::VERB) {
+            // "The plan is to leave": what follows the copula, up to the next part.
+            let copula = reading.tree.first(head, Dep::Cop).unwrap_or(0);
+            let end = next.map_or(usize::MAX, |next| reading.edges(next).0.max(head + 1));
+            let words = reading.clause(head, apart).into_iter().filter(|word| (copula + 1..end).contains(word));
+            vec![Filler { words: words.collect(), ..Filler::default() }]
+        } else if is_predicate || reading.tree.dep(head) == Dep::Conj {
             vec![Filler { words: reading.mention(head, extent, apart), head: Some(head), ..Filler::default() }]
         } else {
             self.split(head, extent, split, next, apart)

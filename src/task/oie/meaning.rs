@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::frame::Frame;
 use crate::search::Role;
-use crate::syntax::{Dep, Extent, Reading, SUBJECTS, Traits};
+use crate::syntax::{Dep, Extent, Reading, SUBJECTS, Traits, Words};
 use crate::triple::Modality;
 
 #[derive(Clone, Debug, Default)]
@@ -33,11 +33,7 @@ impl Meaning {
                 is_own(word)
                     || word < head && reading.is(word, Traits::NEGATOR) && reading.tree.dep(word) == Dep::Advmod
             };
-            let takes_part = |word: &usize| {
-                draft.subject.contains(word)
-                    || draft.object.contains(word)
-                    || draft.relation_words().any(|other| other == *word)
-            };
+            let takes_part = |word: &usize| draft.has_word(*word);
             let modifiers = reading.tree.by(head, [Dep::Det, Dep::CcPreconj, Dep::Advmod, Dep::Cc]).filter(takes_part);
             is_own(head)
                 || !reading.is(head, Traits::COPULAR) && modifiers.clone().any(is_negative)
@@ -65,6 +61,12 @@ impl Meaning {
                 _ => scope = Scope::Presupposed,
             }
             below = Some(word);
+        }
+        if is_stated && !negated && is_one_of_alternatives(reading, first.word) {
+            meaning.mark(Modality::Possible);
+        }
+        if is_quoted(reading, first.word) && is_quoted(reading, frame.subject) {
+            meaning.mark(Modality::Reported);
         }
         meaning
     }
@@ -130,18 +132,45 @@ impl Meaning {
         if !is_content {
             return;
         }
-        let is_denied = reading.is(governor, Traits::DENYING) && !reading.is_negated(governor);
+        let (is_negated, source) = (reading.is_negated(governor), speaker(reading, governor));
+        let is_denied = reading.is(governor, if is_negated { Traits::BELIEVING } else { Traits::DENYING });
         self.negated ^= is_denied && is_whole;
-        if is_whole && (is_marked(Traits::ASKING | Traits::CONDITIONAL) || reading.is(governor, Traits::ASKING)) {
+        // "Did not say that" and "it follows that" leave the clause open, and nobody is its source.
+        let is_unsaid = is_negated && !reading.is(governor, Traits::BELIEVING | Traits::DENYING)
+            || matches!(source[..], [it] if reading.is(it, Traits::NEUTER))
+                && !reading.is(governor, Traits::REPORTING | Traits::DENYING | Traits::FACTIVE);
+        if is_whole && is_marked(Traits::CONDITIONAL) && !reading.is(governor, Traits::ASKING | Traits::FACTIVE) {
+            self.mark(Modality::Conditional);
+        } else if is_whole && (is_marked(Traits::ASKING | Traits::CONDITIONAL) || reading.is(governor, Traits::ASKING))
+        {
             self.mark(Modality::Question);
-        } else if reading.is(governor, Traits::POSSIBILITY) {
+        } else if is_unsaid || reading.is(governor, Traits::POSSIBILITY) && !is_denied {
             if is_whole {
                 self.mark(Modality::Possible);
             }
-        } else if !reading.is(governor, Traits::FACTIVE) || reading.is_negated(governor) && is_whole {
-            self.report(speaker(reading, governor));
+        } else if !reading.is(governor, Traits::FACTIVE) {
+            self.report(source);
         }
     }
+}
+
+/// "They lost it or sold it" asserts neither.
+fn is_one_of_alternatives(reading: &Reading, predicate: usize) -> bool {
+    let is_choice = |cc: usize| {
+        reading.is(cc, Traits::DISJUNCTION) && reading.form(cc) != "&" && !reading.is(cc, Traits::REJECTING)
+    };
+    let mut others = reading.tree.by(reading.first_conjunct(predicate), Dep::Conj);
+    others.any(|other| reading.tree.by(other, Dep::Cc).any(is_choice))
+}
+
+/// Inside quotation marks, one of which may be in another sentence.
+fn is_quoted(reading: &Reading, word: usize) -> bool {
+    let Words { forms, glued, .. } = reading.words;
+    let marks = || reading.tree.words().filter(|&mark| forms[mark] == "\"");
+    // Text that is already split into words does not show which way a mark faces.
+    let starts_inside =
+        marks().next().is_some_and(|mark| glued[mark] && !glued.get(mark + 1).is_some_and(|&glued| glued));
+    (marks().take_while(|&mark| mark < word).count() % 2 == 1) != starts_inside
 }
 
 /// "If it rains" and "had it rained", but not "as if" or "even if".

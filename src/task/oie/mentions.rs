@@ -37,7 +37,10 @@ pub fn mentions(reading: &Reading, renderer: &Renderer) -> Vec<Mention> {
     let mention = |word: usize| {
         let (governor, is_subject) = (tree.head(word), SUBJECTS.has(tree.dep(word)));
         let apposition = tree.first(word, Dep::Appos);
-        let named = std::iter::once(word).chain(apposition).find_map(|word| Some((word, name(reading, word)?)));
+        // "Its rivals (Acura, Lexus)" are not Acura.
+        let naming =
+            apposition.filter(|&name| !reading.is(word, Traits::PLURAL) && !reading.is(name, Traits::BRACKETED));
+        let named = std::iter::once(word).chain(naming).find_map(|word| Some((word, name(reading, word)?)));
         let mut traits = reading.traits(word);
         for part in tree.by(word, [Dep::NmodDesc, Dep::Compound, Dep::Flat, Dep::Appos]) {
             let is_telling =

@@ -3,6 +3,7 @@
 mod calibration;
 mod decode;
 mod deepex;
+mod doubt;
 mod draft;
 mod entity;
 mod frame;
@@ -11,7 +12,7 @@ mod mentions;
 mod render;
 mod select;
 
-pub use calibration::{DEFAULT_MIN_SCORE, probability};
+pub use calibration::calibrate;
 pub use decode::{DEFAULT_BEAM, Style, drafts};
 pub use deepex::{DEEPEX_BEAM, DEEPEX_TOP_K, deepex_drafts};
 pub use draft::{Draft, Term};

@@ -92,7 +92,8 @@ impl<'a> Renderer<'a> {
                 score: link.score,
             })
             .collect();
-        Explanation { path_score: path.iter().map(|step| step.score).sum(), path }
+        let log_odds = draft.log_odds.iter().map(|&(name, term)| (name.to_owned(), term)).collect();
+        Explanation { path_score: path.iter().map(|step| step.score).sum(), path, log_odds }
     }
 
     /// Stretches of the text that hold the words, with the punctuation between them and whatever closes it.

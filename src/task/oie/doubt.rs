@@ -1,0 +1,160 @@
+//! Signs that a compact triple misleads, even where the tree licenses it.
+//!
+//! Cutting a clause down to three short slots can lose what made it true. Most signs are read off the order of the
+//! words, so that they also hold where the tree is wrong.
+
+use super::draft::Draft;
+use crate::syntax::{Dep, Deps, Reading, Traits};
+
+/// Log-odds.
+const GRAVE: f32 = -1.6;
+const SLIGHT: f32 = -0.5;
+const SUBORDINATE: Deps = Deps::of(&[Dep::Advcl, Dep::Ccomp, Dep::Csubj, Dep::Acl, Dep::AclRelcl]);
+
+type Sign = fn(&Reading, &Draft) -> bool;
+
+const SIGNS: [(&str, f32, Sign); 12] = [
+    ("cut-short", GRAVE, is_cut_short),
+    ("lost-complement", GRAVE, loses_a_complement),
+    ("past-a-break", GRAVE, passes_a_break),
+    ("empty-object", GRAVE, has_empty_object),
+    ("fronted-phrase", GRAVE, has_fronted_remark),
+    ("past-a-verb", SLIGHT, passes_a_verb),
+    ("past-a-phrase", SLIGHT, passes_a_phrase),
+    ("loose-end", SLIGHT, leaves_a_modifier),
+    ("vague-subject", SLIGHT, has_vague_subject),
+    ("no-tense", SLIGHT, lacks_tense),
+    ("adverbial-clause", SLIGHT, is_in_adverbial_clause),
+    ("deep-clause", SLIGHT, is_deep),
+];
+
+/// The name and log-odds of each sign that a triple shows.
+pub fn doubts(reading: &Reading, draft: &Draft) -> impl Iterator<Item = (&'static str, f32)> {
+    SIGNS.into_iter().filter(|(_, _, shows)| shows(reading, draft)).map(|(name, log_odds, _)| (name, log_odds))
+}
+
+/// The word after `word`, if the triple leaves it out.
+fn left_out_after(word: usize, reading: &Reading, draft: &Draft) -> Option<usize> {
+    Some(word + 1).filter(|&next| reading.tree.words().contains(&next) && !draft.has_word(next))
+}
+
+/// "Is a member" before "of", "was lucky" before "enough", "in 4000" before "B.C."
+fn is_cut_short(reading: &Reading, draft: &Draft) -> bool {
+    let Some(&last) = draft.object.last() else { return false };
+    let loses_genitive =
+        |word| left_out_after(word, reading, draft).is_some_and(|next| reading.is(next, Traits::GENITIVE));
+    let goes_on = |next: usize| {
+        let is_new_clause = reading.is(next, Traits::RELATIVE_WORD | Traits::CONNECTIVE) || last < draft.predicate;
+        let is_time = reading.tree.ancestry(next).take(2).any(|word| reading.is(word, Traits::TIME));
+        let completes = reading.is(last, Traits::ADJ | Traits::ADV)
+            && reading.is(next, Traits::ADP | Traits::PART | Traits::SCONJ | Traits::ADV);
+        completes || reading.is(next, Traits::NOMINAL | Traits::ADJ | Traits::DET) && !is_new_clause && !is_time
+    };
+    draft.relation_words().chain([last]).any(loses_genitive)
+        || left_out_after(last, reading, draft).is_some_and(goes_on)
+}
+
+/// "Was named by Mercer" without "as the best", "was asked by a reporter" without "whether".
+fn loses_a_complement(reading: &Reading, draft: &Draft) -> bool {
+    let tree = &reading.tree;
+    let is_lost = |word: usize| {
+        let verb = tree.head(word);
+        let is_needed = match tree.dep(word) {
+            Dep::Obj | Dep::Xcomp | Dep::Ccomp => !reading.is(word, Traits::PRO_FORM),
+            Dep::Obl | Dep::Advcl => {
+                reading.is(verb, Traits::DEPICTING) && reading.has(word, [Dep::Case, Dep::Mark], Traits::LIKENING)
+            }
+            _ => false,
+        };
+        is_needed && word > verb && reading.clause(word, &[]).into_iter().all(|word| !draft.has_word(word))
+    };
+    draft.relation_words().any(|verb| reading.is(verb, Traits::VERB) && tree.dependents(verb).any(is_lost))
+}
+
+/// A bare pronoun, or the end of an idiom: "thrust itself", "drew at last".
+fn has_empty_object(reading: &Reading, draft: &Draft) -> bool {
+    draft.heads[1].is_some_and(|head| {
+        let is_idiom =
+            reading.is(head, Traits::HAS_MARKER) && reading.is(head, Traits::ADJ | Traits::ADV | Traits::DET);
+        let is_alone = reading.is(head, Traits::REFLEXIVE | Traits::NEGATOR | Traits::DET | Traits::PRO_FORM);
+        is_idiom && !reading.is(head, Traits::COPULAR) || is_alone && draft.object.len() == 1
+    })
+}
+
+/// Before its clause, a phrase that gives no time or place mostly comments on it: "For us, he is important".
+fn has_fronted_remark(reading: &Reading, draft: &Draft) -> bool {
+    let is_fronted = |head| reading.tree.dep(head) == Dep::Obl && head < draft.subject[0];
+    draft.heads[1].is_some_and(|head| is_fronted(reading.first_conjunct(head))) && !gives_setting(reading, draft)
+}
+
+/// The words that the relation leaps over between its last verb and the object.
+fn passed(reading: &Reading, draft: &Draft) -> impl Iterator<Item = usize> {
+    let verb = draft.relation_words().filter(|&word| reading.is(word, Traits::VERB | Traits::AUX)).last();
+    (verb.unwrap_or(usize::MAX)..draft.object.first().copied().unwrap_or(0)).filter(|&word| !draft.has_word(word))
+}
+
+fn passes_a_break(reading: &Reading, draft: &Draft) -> bool {
+    passed(reading, draft).any(|word| matches!(reading.form(word), ":" | ";" | "--") && word + 1 < draft.object[0])
+        && draft.heads[1].is_some_and(|head| reading.tree.dep(head) != Dep::Conj)
+}
+
+/// A phrase beyond another verb may well be that verb's. Verbs side by side do share one: "built and opened in 1900".
+fn passes_a_verb(reading: &Reading, draft: &Draft) -> bool {
+    [Traits::VERB, Traits::NOMINAL].into_iter().all(|kind| passed(reading, draft).any(|word| reading.is(word, kind)))
+}
+
+/// A time or a place is true without the phrase before it, and others often are not: "looks [at books] as goods".
+fn passes_a_phrase(reading: &Reading, draft: &Draft) -> bool {
+    let is_plain_phrase = |head| reading.tree.dep(head) == Dep::Obl;
+    draft.heads[1].is_some_and(is_plain_phrase)
+        && !gives_setting(reading, draft)
+        && passed(reading, draft).any(|word| reading.is(word, Traits::NOMINAL | Traits::ADJ))
+}
+
+fn gives_setting(reading: &Reading, draft: &Draft) -> bool {
+    draft.object.iter().any(|&word| reading.is(word, Traits::TIME | Traits::NUM | Traits::PROPN))
+}
+
+/// A noun with no attribute has lost the phrase or clause that gave it its meaning: "deals with cases".
+fn leaves_a_modifier(reading: &Reading, draft: &Draft) -> bool {
+    let is_lost = |word: usize| !reading.is(word, Traits::SET_OFF) && !draft.has_word(word);
+    draft.heads[1].is_some_and(|noun| {
+        reading.is(noun, Traits::NOUN)
+            && reading.tree.first(noun, [Dep::Amod, Dep::Compound, Dep::Nummod, Dep::NmodPoss]).is_none()
+            && reading.tree.by(noun, [Dep::Nmod, Dep::Acl, Dep::AclRelcl]).any(is_lost)
+    })
+}
+
+fn has_vague_subject(reading: &Reading, draft: &Draft) -> bool {
+    let is_empty = |word| {
+        reading.is(word, Traits::DEICTIC)
+            || reading.is(word, Traits::NEUTER) && reading.is(draft.predicate, Traits::COPULAR)
+    };
+    matches!(draft.subject[..], [word] if is_empty(word) || reading.is(word, Traits::DET | Traits::ADJ))
+}
+
+/// "The men spending time" is no statement.
+fn lacks_tense(reading: &Reading, draft: &Draft) -> bool {
+    draft.relation.first().and_then(|term| term.word()).is_some_and(|first| {
+        let is_passive = reading.traits(first).all(Traits::PARTICIPLE | Traits::PAST);
+        reading.is(first, Traits::GERUND | Traits::PARTICIPLE | Traits::INFINITIVE)
+            && !is_passive
+            && !draft.subject.contains(&first.wrapping_sub(1))
+    })
+}
+
+/// "As it appears", "until you come to Mars": these often only set a scene.
+fn is_in_adverbial_clause(reading: &Reading, draft: &Draft) -> bool {
+    let clause = reading.first_conjunct(draft.predicate);
+    let is_adverbial = match reading.tree.dep(clause) {
+        Dep::Advcl => reading.is(clause, Traits::AVERTED) && draft.meaning.modality.is_none(),
+        Dep::AclRelcl => reading.tree.by(clause, Dep::Advmod).any(|word| reading.is(word, Traits::RELATIVE_WORD)),
+        _ => false,
+    };
+    is_adverbial && reading.is(clause, Traits::HAS_SUBJECT)
+}
+
+/// Each clause on the way down may limit the triple in a way that its marks do not show.
+fn is_deep(reading: &Reading, draft: &Draft) -> bool {
+    reading.tree.ancestry(draft.predicate).filter(|&word| SUBORDINATE.has(reading.tree.dep(word))).count() > 1
+}
