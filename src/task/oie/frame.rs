@@ -80,7 +80,7 @@ impl<'a> Frame<'a> {
     pub fn full(mut self, mut objects: Vec<Part>) -> Option<Draft> {
         self.parts.pop();
         self.take_in_objects(self.parts.len() - 1);
-        let (reading, start) = (self.reading, self.parts.len());
+        let (reading, mut start) = (self.reading, self.parts.len());
         let predicate = self.parts[start - 1].word;
         let inner = self.inner_objects(self.parts[start - 1]);
         objects.retain(|object| inner.iter().all(|other| other.word != object.word) && object.role != Role::None);
@@ -90,10 +90,16 @@ impl<'a> Frame<'a> {
                 reading.tree.dep(part.word) != Dep::Advcl || !reading.is(part.word, Traits::SET_OFF | Traits::FRONTED)
             });
         }
-        objects.sort_by_key(|object| {
-            (object.word < predicate && reading.tree.dep(object.word) != Dep::Ccomp, object.word)
-        });
-        self.parts.extend(inner.into_iter().chain(objects));
+        objects.retain(|part| !reading.is(part.word, Traits::PRO_FORM) || reading.antecedent(part.word).is_some());
+        objects.sort_by_key(|object| (object.word < predicate, object.word));
+        // Nothing may follow what is said, or it would seem to be said too.
+        let statement = objects.iter().copied().find(|part| reading.tree.dep(part.word) == Dep::Ccomp);
+        self.parts.extend(inner);
+        if let Some(statement) = statement {
+            start = self.parts.len();
+            objects = vec![statement];
+        }
+        self.parts.extend(objects);
 
         let apart = self.apart();
         let fillers = (0..self.parts.len()).map(|index| match self.parts[index].role {
@@ -107,7 +113,9 @@ impl<'a> Frame<'a> {
         fillers.get_mut(1)?.marker.extend(self.implied_copula());
         for other in objects {
             let words = other.marker.iter().filter_map(|term| term.word()).chain(other.words);
-            let new: Vec<usize> = words.filter(|word| !object.words.contains(word)).collect();
+            let new: Vec<usize> = words
+                .filter(|&word| !object.words.contains(&word) && !object.marker.contains(&Term::Word(word)))
+                .collect();
             object.words.extend(new);
             object.head = None;
         }
@@ -195,7 +203,8 @@ impl<'a> Frame<'a> {
                         let follows_verb = word > part.word
                             && (part.word + 1..reading.edges(word).0).all(|word| reading.is(word, Traits::ADV));
                         let is_intransitive = !reading.is(part.word, Traits::PASSIVE | Traits::PARTICIPLE)
-                            && !reading.is(word, Traits::TIME | Traits::NUM | Traits::ASIDE);
+                            && !reading.is(word, Traits::TIME | Traits::NUM | Traits::ASIDE)
+                            && !(reading.is(word, Traits::PROPN) && reading.has(word, Dep::Case, Traits::LOCATING));
                         follows_verb && (is_intransitive || reading.has(word, Dep::Case, Traits::GOAL))
                     }
                     Dep::Obj | Dep::Iobj => word != self.subject,

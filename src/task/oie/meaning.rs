@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::frame::Frame;
 use crate::search::Role;
-use crate::syntax::{Dep, Extent, Reading, SUBJECTS, Traits, Words};
+use crate::syntax::{Dep, Extent, Lexicon, Reading, SUBJECTS, Traits, Words};
 use crate::triple::Modality;
 
 #[derive(Clone, Debug, Default)]
@@ -93,6 +93,9 @@ impl Meaning {
                 Dep::Aux | Dep::Advmod if governs && scope == Scope::Whole && reading.is(word, Traits::POSSIBILITY) => {
                     self.mark(Modality::Possible);
                 }
+                Dep::Aux if governs && scope == Scope::Whole && is_counterfactual(reading, word) => {
+                    self.mark(Modality::Possible);
+                }
                 Dep::Advmod if governs && reading.is(word, Traits::HEARSAY) => self.report(Vec::new()),
                 Dep::Obl if reading.has(word, Dep::Case, Traits::HEARSAY) => {
                     self.report(reading.list(word, Extent::Genitive, &[]))
@@ -115,9 +118,14 @@ impl Meaning {
         let (governor, is_whole) = (reading.tree.head(clause), scope == Scope::Whole);
         let is_marked = |traits| reading.has(clause, Dep::Mark, traits);
         let is_infinitive = reading.is(clause, Traits::INFINITIVE) && reading.tree.first(clause, Dep::Aux).is_none();
+        let is_negated =
+            reading.is_negated(governor) || reading.has(governor, [Dep::Det, Dep::Nsubj], Traits::NEGATIVE);
         let is_content = match reading.tree.dep(clause) {
             Dep::Ccomp => true,
-            Dep::Csubj => reading.is(governor, Traits::POSSIBILITY | Traits::DENYING | Traits::REPORTING),
+            Dep::Csubj => {
+                reading.is(governor, Traits::POSSIBILITY | Traits::DENYING | Traits::REPORTING)
+                    || is_negated && reading.is(governor, Traits::FACTIVE)
+            }
             Dep::Acl => reading.is(clause, Traits::HAS_SUBJECT) && reading.is(clause, Traits::HAS_MARKER),
             Dep::Parataxis => {
                 reading.is(governor, Traits::REPORTING)
@@ -132,7 +140,7 @@ impl Meaning {
         if !is_content {
             return;
         }
-        let (is_negated, source) = (reading.is_negated(governor), speaker(reading, governor));
+        let source = speaker(reading, governor);
         let is_denied = reading.is(governor, if is_negated { Traits::BELIEVING } else { Traits::DENYING });
         self.negated ^= is_denied && is_whole;
         // "Did not say that" and "it follows that" leave the clause open, and nobody is its source.
@@ -152,6 +160,13 @@ impl Meaning {
             self.report(source);
         }
     }
+}
+
+/// The first word of "would have bought".
+fn is_counterfactual(reading: &Reading, auxiliary: usize) -> bool {
+    let [_, have] = &Lexicon::english().implied.have;
+    let mut auxiliaries = reading.tree.by(reading.tree.head(auxiliary), Dep::Aux);
+    reading.is(auxiliary, Traits::UNREAL) && auxiliaries.any(|word| word > auxiliary && reading.form(word) == have)
 }
 
 /// "They lost it or sold it" asserts neither.
