@@ -31,6 +31,10 @@ impl Activation {
     }
 }
 
+thread_local! {
+    static LIBRARY: GemmExecutor<f32> = GemmExecutor::new();
+}
+
 enum Matrix {
     Int8(Int8Matrix),
     F32(PackedBMatrix<f32>),
@@ -50,7 +54,7 @@ impl Dense {
             Matrix::Int8(Int8Matrix::new(weight, inputs))
         } else {
             let weight = NdTensorView::from_data([bias.len(), inputs], weight);
-            Matrix::F32(GemmExecutor::<f32>::new().prepack_b(weight.transposed()))
+            Matrix::F32(LIBRARY.with(|library| library.prepack_b(weight.transposed())))
         };
         Self { matrix, bias, inputs }
     }
@@ -78,8 +82,8 @@ impl Dense {
             Matrix::F32(matrix) => {
                 let input = GemmInputA::Unpacked(NdTensorView::from_data([rows, self.inputs], input));
                 let options = GemmOptions { bias: Some(BiasVector::Row(&self.bias)), ..Default::default() };
-                GemmExecutor::<f32>::new()
-                    .gemm(output, input, GemmInputB::Packed(matrix), options)
+                LIBRARY
+                    .with(|library| library.gemm(output, input, GemmInputB::Packed(matrix), options))
                     .expect("the shapes agree");
                 activation.apply(output);
             }

@@ -19,6 +19,11 @@ pub const RUN: usize = 16;
 /// The most that a lane's weights of one sign may add up to, for activations of up to 255 not to overflow it.
 const LANE_LIMIT: f32 = 127.0;
 
+thread_local! {
+    // Making one asks the processor what it supports, which in a virtual machine takes as long as a product.
+    static LIBRARY: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
+}
+
 enum Packed {
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Panels),
@@ -103,7 +108,7 @@ impl Packed {
 
     fn library(weights: &[i8], depth: usize) -> Self {
         let weights = NdTensorView::from_data([weights.len() / depth, depth], weights);
-        Self::Library(GemmExecutor::<u8, i8, i32>::new().prepack_b(weights.transposed()))
+        Self::Library(LIBRARY.with(|library| library.prepack_b(weights.transposed())))
     }
 
     fn multiply(&self, bytes: &[u8], [rows, depth, width]: [usize; 3], sums: &mut [i32]) {
@@ -112,8 +117,9 @@ impl Packed {
             Self::Avx2(panels) => panels.multiply(bytes, rows, sums),
             Self::Library(packed) => {
                 let bytes = GemmInputA::Unpacked(NdTensorView::from_data([rows, depth], &bytes[..rows * depth]));
-                GemmExecutor::<u8, i8, i32>::new()
-                    .gemm(&mut sums[..rows * width], bytes, GemmInputB::Packed(packed), GemmOptions::default())
+                let (sums, packed) = (&mut sums[..rows * width], GemmInputB::Packed(packed));
+                LIBRARY
+                    .with(|library| library.gemm(sums, bytes, packed, GemmOptions::default()))
                     .expect("the shapes agree");
             }
         }
