@@ -19,7 +19,7 @@ pub struct Options {
     /// [default: compact]
     #[arg(long, value_enum)]
     pub style: Option<Style>,
-    /// Keep triples with at least this score, from 0 to 1 [default: 0.5; 0.35 in the full style; 0 with the deepex preset]
+    /// Keep triples with at least this score, from 0 to 1 [default: 0.55; 0.4 in the full style; 0 with the deepex preset]
     #[arg(long, value_name = "X", value_parser = probability)]
     pub min_score: Option<f32>,
     /// Keep each sentence's best K triples [default: all; 3 with the deepex preset]

@@ -88,8 +88,6 @@ impl Grammar {
     pub fn universal() -> &'static Self {
         static UNIVERSAL: LazyLock<Grammar> = LazyLock::new(|| {
             let text = include_str!("../../prompts/grammar.toml");
-            let dev = std::env::var("GRAMMAR").map(|path| std::fs::read_to_string(path).unwrap());
-            let text = dev.as_deref().unwrap_or(text); // DEV
             let mut grammar: Grammar = toml::from_str(text).expect("the grammar is valid");
             grammar.steps.iter_mut().for_each(|(name, step)| step.name.clone_from(name));
             grammar

@@ -143,7 +143,7 @@ impl Reading<'_> {
             let is_part = match tree.dep(word) {
                 Dep::CompoundPrt => true,
                 // "Were to happen"
-                Dep::Mark => is_verb && tree.by(predicate, AUXILIARIES).any(|verb| verb < word),
+                Dep::Mark => words.iter().any(|&verb| verb < word) && words.iter().any(|&verb| verb > word),
                 Dep::Compound | Dep::Goeswith | Dep::Fixed => is_verb,
                 Dep::Cc | Dep::CcPreconj => self.is(word, Traits::NEGATOR),
                 Dep::Advmod if self.is(word, Traits::PRO_FORM | Traits::CONNECTIVE | Traits::HAS_COMPLEMENT) => false,
@@ -171,7 +171,7 @@ impl Reading<'_> {
 
     /// "Not" does not reach past "but".
     pub fn is_contrasted(&self, conjunct: usize) -> bool {
-        self.tree.first(conjunct, Dep::Cc).is_some() && !self.has(conjunct, Dep::Cc, Traits::DISJUNCTION)
+        self.has(conjunct, Dep::Cc, Traits::CONTRASTING)
     }
 
     /// Whether a predicate is negated, by its own adverb or by one that it takes over.

@@ -74,7 +74,13 @@ impl<'a> Reading<'a> {
     /// A predicate's own complements, then those that it shares.
     pub fn complements(&self, predicate: usize) -> impl Iterator<Item = usize> {
         let shared = self.shared.iter().filter(move |pair| pair.1 == predicate).map(|pair| pair.0);
-        self.tree.by(predicate, COMPLEMENTS).chain(shared)
+        self.tree.by(predicate, COMPLEMENTS).filter(|&word| !self.is_spare_object(word)).chain(shared)
+    }
+
+    /// The "that" of "the rumour that she sold the mill", when the head takes it for a second object.
+    fn is_spare_object(&self, word: usize) -> bool {
+        let has_other = || self.tree.by(self.tree.head(word), Dep::Obj).any(|other| other > word);
+        self.tree.dep(word) == Dep::Obj && self.is(word, Traits::RELATIVE_WORD) && has_other()
     }
 
     /// The word itself, or the first item of the list that it continues.
@@ -85,6 +91,9 @@ impl<'a> Reading<'a> {
     /// The noun that a relative word stands for.
     pub fn antecedent(&self, word: usize) -> Option<usize> {
         if !self.is(word, Traits::RELATIVE_WORD) || MARKERS.with(Dep::Det.into()).has(self.tree.dep(word)) {
+            return None;
+        }
+        if self.is_spare_object(word) {
             return None;
         }
         let is_relative = |clause| self.tree.dep(self.first_conjunct(clause)) == Dep::AclRelcl;

@@ -1,7 +1,8 @@
 //! A linear layer whose weights are packed once.
 
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
-use rten_simd::SimdUnaryOp;
+use rten_simd::ops::{BitOps, NumOps};
+use rten_simd::{Isa, SimdUnaryOp};
 use rten_tensor::NdTensorView;
 
 use super::int8::Int8Matrix;
@@ -19,15 +20,35 @@ pub enum Activation {
 }
 
 impl Activation {
-    fn apply(self, values: &mut [f32]) {
+    fn apply(self, values: &mut [f32], precision: Precision) {
         match self {
             Self::Identity => {}
             Self::Relu => vectorised(
                 #[inline(always)]
                 || values.iter_mut().for_each(|value| *value = value.max(0.0)),
             ),
+            Self::Gelu if precision == Precision::Int8 => PolynomialGelu.map_mut(values),
             Self::Gelu => rten_vecmath::Gelu {}.map_mut(values),
         }
+    }
+}
+
+/// GELU to within 0.001, which is far finer than int8, with no division or exponential.
+struct PolynomialGelu;
+
+impl SimdUnaryOp<f32> for PolynomialGelu {
+    #[inline(always)]
+    fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
+        // A least-squares fit of odd powers to the normal distribution function, made to reach 0 and 1 at the ends.
+        const END: f32 = 3.75;
+        const ODD_TERMS: [f32; 6] = [-4.932671e-7, 2.701439e-5, -6.190544e-4, 7.855141e-3, -6.25874e-2, 0.3964457];
+        let ops = isa.f32();
+        let clamped = ops.clamp(x, ops.splat(-END), ops.splat(END));
+        let (square, mut sum) = (ops.mul(clamped, clamped), ops.splat(ODD_TERMS[0]));
+        for &term in &ODD_TERMS[1..] {
+            sum = ops.mul_add(sum, square, ops.splat(term));
+        }
+        ops.mul(x, ops.mul_add(sum, clamped, ops.splat(0.5)))
     }
 }
 
@@ -76,7 +97,7 @@ impl Dense {
                 let blocks = input.chunks(BLOCK_ROWS * self.inputs).zip(output.chunks_mut(BLOCK_ROWS * self.outputs()));
                 for (input, output) in blocks {
                     matrix.multiply(input, &self.bias, &mut scratch, output);
-                    activation.apply(output);
+                    activation.apply(output, Precision::Int8);
                 }
             }
             Matrix::F32(matrix) => {
@@ -85,7 +106,7 @@ impl Dense {
                 LIBRARY
                     .with(|library| library.gemm(output, input, GemmInputB::Packed(matrix), options))
                     .expect("the shapes agree");
-                activation.apply(output);
+                activation.apply(output, Precision::F32);
             }
         }
     }
@@ -95,6 +116,16 @@ impl Dense {
 mod tests {
     use super::super::random_values;
     use super::*;
+
+    #[test]
+    fn the_polynomial_is_close_to_gelu() {
+        let [rough, exact] = [Precision::Int8, Precision::F32].map(|precision| {
+            let mut values = Vec::from_iter((-3000..3000).map(|step| step as f32 / 100.0));
+            Activation::Gelu.apply(&mut values, precision);
+            values
+        });
+        assert!(rough.iter().zip(exact).all(|(rough, exact)| (rough - exact).abs() < 0.001));
+    }
 
     #[test]
     fn products_are_close_to_exact_and_rows_are_independent() {

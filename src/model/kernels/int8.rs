@@ -5,15 +5,15 @@ use rten_simd::ops::{BitOps, FloatOps, NarrowSaturate, NumOps};
 use rten_simd::{Isa, SimdOp};
 use rten_tensor::NdTensorView;
 
-#[cfg(target_arch = "x86_64")]
-use super::avx2;
 use super::vectorised;
+#[cfg(target_arch = "x86_64")]
+use super::x86::{Instructions, Panels};
 
 /// Inputs are padded to a multiple of this: four vectors of the widest kind.
 const INPUT_MULTIPLE: usize = 64;
-/// The AVX2 kernel's tile divides these.
-pub const ROW_MULTIPLE: usize = 12;
-pub const OUTPUT_MULTIPLE: usize = 16;
+/// The x86 kernels' tiles divide these.
+const ROW_MULTIPLE: usize = 6;
+const OUTPUT_MULTIPLE: usize = 32;
 /// The AVX2 kernel sums the products of this many inputs in two 16-bit lanes before it widens them.
 pub const RUN: usize = 16;
 /// The most that a lane's weights of one sign may add up to, for activations of up to 255 not to overflow it.
@@ -26,8 +26,8 @@ thread_local! {
 
 enum Packed {
     #[cfg(target_arch = "x86_64")]
-    Avx2(avx2::Panels),
-    /// rten-gemm chooses among VNNI, AVX-512, Arm dot products and portable code. The sums are the same integers.
+    X86(Panels),
+    /// rten-gemm chooses between Arm dot products and portable code. The sums are the same integers.
     Library(PackedBMatrix<i8>),
 }
 
@@ -98,10 +98,8 @@ impl Int8Matrix {
 impl Packed {
     fn new(weights: &[i8], depth: usize) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if !is_x86_feature_detected!("avx512vnni")
-            && let Some(panels) = avx2::Panels::new(weights, depth)
-        {
-            return Self::Avx2(panels);
+        if let Some(instructions) = Instructions::available().next() {
+            return Self::X86(Panels::new(weights, depth, instructions));
         }
         Self::library(weights, depth)
     }
@@ -114,7 +112,7 @@ impl Packed {
     fn multiply(&self, bytes: &[u8], [rows, depth, width]: [usize; 3], sums: &mut [i32]) {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(panels) => panels.multiply(bytes, rows, sums),
+            Self::X86(panels) => panels.multiply(bytes, rows, sums),
             Self::Library(packed) => {
                 let bytes = GemmInputA::Unpacked(NdTensorView::from_data([rows, depth], &bytes[..rows * depth]));
                 let (sums, packed) = (&mut sums[..rows * width], GemmInputB::Packed(packed));
@@ -213,7 +211,7 @@ mod tests {
 
     #[test]
     fn every_kernel_gives_the_exact_sums_even_at_the_extremes() {
-        let (rows, depth, width) = (ROW_MULTIPLE, 128, 32);
+        let (rows, depth, width) = (2 * ROW_MULTIPLE, 128, 2 * OUTPUT_MULTIPLE);
         let mut weights = random_values(width * depth, 4);
         weights[..depth].fill(1.0);
         weights[depth..2 * depth].fill(-1.0);
@@ -226,7 +224,11 @@ mod tests {
         let dot = |row: &[u8], column: &[i8]| row.iter().zip(column).map(|(&a, &b)| a as i32 * b as i32).sum();
         let exact: Vec<i32> =
             bytes.chunks(depth).flat_map(|row| rounded.chunks(depth).map(move |column| dot(row, column))).collect();
-        for packed in [Packed::new(&rounded, depth), Packed::library(&rounded, depth)] {
+        let kernels = [Packed::library(&rounded, depth)].into_iter();
+        #[cfg(target_arch = "x86_64")]
+        let kernels =
+            kernels.chain(Instructions::available().map(|set| Packed::X86(Panels::new(&rounded, depth, set))));
+        for packed in kernels {
             let mut sums = vec![0; rows * width];
             packed.multiply(&bytes, [rows, depth, width], &mut sums);
             assert_eq!(sums, exact);

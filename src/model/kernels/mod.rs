@@ -3,13 +3,13 @@
 //! Each treats every row or sequence on its own, in a fixed order, so no result depends on the batch.
 
 pub mod attention;
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod dense;
 mod int8;
 pub mod lstm;
 mod pairs;
 pub mod rows;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub use dense::{Activation, Dense};
 use rten_simd::{Isa, SimdOp};

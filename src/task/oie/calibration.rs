@@ -1,7 +1,7 @@
 //! From the ranker's log-odds to the probability that a triple is right.
 //!
-//! The ranker knows only whether a tree licenses a triple. Readers also reject some that it does license, the long ones
-//! most of all. Three weights for each style allow for that.
+//! The ranker knows only whether a tree licenses a triple. Readers also reject some that it does license, such as long
+//! compact triples and short full ones. Three weights for each style allow for that.
 
 use super::doubt::doubts;
 use super::{Draft, Style};
@@ -15,14 +15,14 @@ struct Calibration {
 }
 
 const COMPACT: Calibration = Calibration { ranker: 0.55, length: -0.35, bias: 0.85 };
-const FULL: Calibration = Calibration { ranker: 0.6, length: 0.0, bias: 0.0 };
+const FULL: Calibration = Calibration { ranker: 0.4, length: 0.2, bias: -0.6 };
 
 impl Style {
     /// A full triple is seldom wholly wrong, so it is worth keeping at a lower score.
     pub fn default_min_score(self) -> f32 {
         match self {
-            Self::Compact => 0.5,
-            Self::Full => 0.35,
+            Self::Compact => 0.55,
+            Self::Full => 0.4,
         }
     }
 }
@@ -33,9 +33,6 @@ pub fn calibrate(draft: &mut Draft, reading: &Reading, ranker_log_odds: f32, sty
         Style::Compact => COMPACT,
         Style::Full => FULL,
     };
-    let v: Vec<f32> = std::env::var(if style == Style::Full { "CF" } else { "CC" })
-        .map_or(vec![ranker, length, bias], |s| s.split(',').map(|x| x.parse().unwrap()).collect());
-    let (ranker, length, bias) = (v[0], v[1], v[2]); // DEV
     let words = (draft.subject.len() + draft.relation.len() + draft.object.len()) as f32;
     let mut terms = vec![
         ("ranker", ranker * ranker_log_odds),

@@ -48,7 +48,11 @@ fn is_cut_short(reading: &Reading, draft: &Draft) -> bool {
         let is_time = reading.tree.ancestry(next).take(2).any(|word| reading.is(word, Traits::TIME));
         let completes = reading.is(last, Traits::ADJ | Traits::ADV)
             && reading.is(next, Traits::ADP | Traits::PART | Traits::SCONJ | Traits::ADV);
-        completes || reading.is(next, Traits::NOMINAL | Traits::ADJ | Traits::DET) && !is_new_clause && !is_time
+        let places = reading.is(next, Traits::ADP)
+            && draft.relation_words().last().is_some_and(|verb| reading.is(verb, Traits::PLACING));
+        completes
+            || places
+            || reading.is(next, Traits::NOMINAL | Traits::ADJ | Traits::DET) && !is_new_clause && !is_time
     };
     draft.relation_words().chain([last]).any(loses_genitive)
         || left_out_after(last, reading, draft).is_some_and(goes_on)
@@ -71,13 +75,19 @@ fn loses_a_complement(reading: &Reading, draft: &Draft) -> bool {
     draft.relation_words().any(|verb| reading.is(verb, Traits::VERB) && tree.dependents(verb).any(is_lost))
 }
 
-/// A bare pronoun, or the end of an idiom: "thrust itself", "drew at last".
+/// A bare pronoun, or the end of an idiom: "thrust itself", "drew at last", "side by side".
 fn has_empty_object(reading: &Reading, draft: &Draft) -> bool {
     draft.heads[1].is_some_and(|head| {
         let is_idiom =
             reading.is(head, Traits::HAS_MARKER) && reading.is(head, Traits::ADJ | Traits::ADV | Traits::DET);
         let is_alone = reading.is(head, Traits::REFLEXIVE | Traits::NEGATOR | Traits::DET | Traits::PRO_FORM);
-        is_idiom && !reading.is(head, Traits::COPULAR) || is_alone && draft.object.len() == 1
+        let is_repeated = head.checked_sub(2).is_some_and(|first| reading.form(first) == reading.form(head));
+        let dates_existence =
+            reading.tree.first(draft.predicate, Dep::Expl).is_some() && reading.is(head, Traits::TIME | Traits::NUM);
+        is_idiom && !reading.is(head, Traits::COPULAR)
+            || is_repeated
+            || dates_existence
+            || is_alone && draft.object.len() == 1
     })
 }
 
@@ -85,6 +95,7 @@ fn has_empty_object(reading: &Reading, draft: &Draft) -> bool {
 fn has_fronted_remark(reading: &Reading, draft: &Draft) -> bool {
     let is_fronted = |head| reading.tree.dep(head) == Dep::Obl && head < draft.subject[0];
     draft.heads[1].is_some_and(|head| is_fronted(reading.first_conjunct(head))) && !gives_setting(reading, draft)
+        || draft.relation_words().any(is_fronted)
 }
 
 /// The words that the relation leaps over between its last verb and the object.
@@ -112,7 +123,9 @@ fn passes_a_phrase(reading: &Reading, draft: &Draft) -> bool {
 }
 
 fn gives_setting(reading: &Reading, draft: &Draft) -> bool {
-    draft.object.iter().any(|&word| reading.is(word, Traits::TIME | Traits::NUM | Traits::PROPN))
+    let is_located = draft.relation_words().last().is_some_and(|word| reading.is(word, Traits::LOCATING));
+    let gives = |word| reading.is(word, Traits::TIME | Traits::NUM) || is_located && reading.is(word, Traits::PROPN);
+    draft.object.iter().copied().any(gives)
 }
 
 /// A noun with no attribute has lost the phrase or clause that gave it its meaning: "deals with cases".

@@ -118,7 +118,9 @@ impl Draft {
             slot.drain(..slot.iter().take_while(|word| is_joint(word)).count());
             slot.pop_if(|word| is_joint(word));
         }
-        let is_content = |&word: &usize| !reading.is(word, Traits::PUNCT | Traits::ADP | Traits::CCONJ | Traits::SCONJ);
+        let is_content = |&word: &usize| {
+            !reading.is(word, Traits::PUNCT | Traits::ADP | Traits::CCONJ | Traits::SCONJ | Traits::PART)
+        };
         let has_verb = self.relation.iter().any(|term| {
             term.word()
                 .is_none_or(|word| reading.is(word, Traits::VERB | Traits::AUX) || reading.tree.dep(word) == Dep::Cop)

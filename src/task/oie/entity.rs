@@ -102,7 +102,10 @@ impl Resolver {
             };
             !is_same && is_plausible && !other.traits.any(Traits::COPULAR | Traits::SET_OFF)
         };
-        let is_sure = (mention.is_subject || is_person) && !nearby.iter().any(|other| is_rival(&other));
+        // People do not call themselves "he" or "she".
+        let is_own_speech = subject.speaks_on || subject.speaks && mention.is_quoted;
+        let is_sure =
+            (mention.is_subject || is_person) && !is_own_speech && !nearby.iter().any(|other| is_rival(&other));
         is_sure.then_some(*subject)
     }
 }

@@ -90,6 +90,7 @@ impl Meaning {
                 && !reading.is(word, Traits::HAS_CLAUSE | Traits::HAS_OBJECT);
             let reaches = scope == Scope::Whole && (governs || word < clause);
             match reading.tree.dep(word) {
+                Dep::Aux if reading.is(word, Traits::ABILITY) && reading.is(clause, Traits::NEGATED) => {}
                 Dep::Aux | Dep::Advmod if governs && scope == Scope::Whole && reading.is(word, Traits::POSSIBILITY) => {
                     self.mark(Modality::Possible);
                 }
@@ -126,7 +127,14 @@ impl Meaning {
                 reading.is(governor, Traits::POSSIBILITY | Traits::DENYING | Traits::REPORTING)
                     || is_negated && reading.is(governor, Traits::FACTIVE)
             }
-            Dep::Acl => reading.is(clause, Traits::HAS_SUBJECT) && reading.is(clause, Traits::HAS_MARKER),
+            Dep::Acl if is_whole && is_infinitive => return self.mark(Modality::Possible),
+            Dep::Acl => is_marked(Traits::RELATIVE_WORD | Traits::ASKING),
+            // "The rumour that she sold it" looks like a relative clause, but has no place for its noun.
+            Dep::AclRelcl => {
+                reading.is(governor, Traits::REPORTING | Traits::POSSIBILITY)
+                    && !reading.is(clause, Traits::RELATIVE_SUBJECT)
+                    && reading.tree.by(clause, [Dep::Obj, Dep::Cop]).any(|word| !reading.is(word, Traits::PRO_FORM))
+            }
             Dep::Parataxis => {
                 reading.is(governor, Traits::REPORTING)
                     && !reading.is(governor, Traits::HAS_CLAUSE | Traits::HAS_OBJECT)
@@ -179,7 +187,7 @@ fn is_one_of_alternatives(reading: &Reading, predicate: usize) -> bool {
 }
 
 /// Inside quotation marks, one of which may be in another sentence.
-fn is_quoted(reading: &Reading, word: usize) -> bool {
+pub(super) fn is_quoted(reading: &Reading, word: usize) -> bool {
     let Words { forms, glued, .. } = reading.words;
     let marks = || reading.tree.words().filter(|&mark| forms[mark] == "\"");
     // Text that is already split into words does not show which way a mark faces.

@@ -1,5 +1,6 @@
 //! What a sentence's mentions show about who or what they are, for resolving pronouns and short forms.
 
+use super::meaning::is_quoted;
 use super::render::Renderer;
 use crate::syntax::{Dep, Deps, Reading, SUBJECTS, Traits};
 
@@ -23,6 +24,11 @@ pub struct Mention {
     pub is_bare: bool,
     /// It is the subject of something that firms do and products do not, or of a sentence that carries on a story.
     pub is_acting: bool,
+    /// It is inside quotation marks.
+    pub is_quoted: bool,
+    /// It is the subject of a verb of saying, and of one whose quotation runs on past the passage.
+    pub speaks: bool,
+    pub speaks_on: bool,
     /// The word that it depends on. Two mentions with the same one do not refer to the same thing.
     pub governor: usize,
 }
@@ -61,7 +67,11 @@ pub fn mentions(reading: &Reading, renderer: &Renderer) -> Vec<Mention> {
         let alias =
             apposition.filter(|&alias| reading.is(alias, Traits::BRACKETED) && reading.edges(alias) == (alias, alias));
         let is_active = tree.dep(word) == Dep::Nsubj && reading.is(governor, Traits::VERB);
+        let speaks = is_subject && reading.is(governor, Traits::REPORTING);
         Mention {
+            is_quoted: is_quoted(reading, word),
+            speaks,
+            speaks_on: speaks && is_quoted(reading, tree.words().end),
             word,
             traits,
             name: named.map(|(_, words)| {
