@@ -40,7 +40,7 @@ impl Reading<'_> {
         let shared = self.tree.by(first, Dep::Nmod).filter(|&word| first != head && word > head);
         let shared = shared.chain(self.borrowed(head));
         // What stands before a title or a possessor goes with that.
-        let start = self.tree.dependents(head).filter(|&word| word < head && apart.contains(&word)).next_back();
+        let start = self.tree.dependents(head).rfind(|&word| word < head && apart.contains(&word));
         for dependent in self.tree.dependents(head).chain(shared).filter(|&word| start.is_none_or(|start| word > start))
         {
             if self.belongs(dependent, head, extent) {

@@ -166,6 +166,7 @@ impl<'a> Reading<'a> {
             | when(tree.dep(word) == Dep::Nmod && self.has(word, Dep::Case, Traits::EXEMPLIFYING), Traits::EXAMPLE)
             | when(is_aside || self.has(word, Dep::Case, Traits::HEARSAY | Traits::REMARKING), Traits::ASIDE)
             | when(self.has(word, Dep::Cc, Traits::REJECTING), Traits::ASIDE)
+            | when(tree.dep(word) == Dep::Iobj && tree.first(head, [Dep::Obj, Dep::Ccomp]).is_some(), Traits::INDIRECT)
             | when(self.is_bound(word), Traits::BOUND)
             | when(self.is_unspecified(word), Traits::UNSPECIFIED)
             | when(tree.first(word, [Dep::AuxPass, Dep::NsubjPass]).is_some(), Traits::PASSIVE)

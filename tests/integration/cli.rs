@@ -29,8 +29,8 @@ fn the_full_style_gives_one_triple_a_clause() {
 #[test]
 fn scores_decide_what_is_kept() {
     let all = extract_with("--min-score 0", EXAMPLE).triples();
-    let sure = extract_with("--min-score 0.75", EXAMPLE).triples();
-    assert!(!sure.is_empty() && sure.len() < all.len() && sure.iter().all(|triple| triple.score >= 0.75));
+    let sure = extract_with("--min-score 0.9", EXAMPLE).triples();
+    assert!(!sure.is_empty() && sure.len() < all.len() && sure.iter().all(|triple| triple.score >= 0.9));
     let best = extract_with("--min-score 0 --top-k 1", EXAMPLE).triples();
     let sentences = all.chunk_by(|one, other| one.sentence == other.sentence);
     let highest = sentences.map(|triples| triples.iter().map(|triple| triple.score).fold(0.0, f32::max));

@@ -28,6 +28,9 @@ impl Instructions {
 #[repr(C, align(64))]
 struct Line([[i8; 4]; LINE_OUTPUTS]);
 
+/// Takes the bytes from the tile's first row on, its panels, the sums from its corner on, and their width.
+type Tile = unsafe fn(&[u8], &[Line], &mut [i32], usize);
+
 /// Weights as `[outputs / 16, depth / 4]` lines.
 pub struct Panels {
     lines: Vec<Line>,
@@ -49,11 +52,10 @@ impl Panels {
     /// `bytes` and `sums` have room for `rows` rounded up to whole tiles.
     pub fn multiply(&self, bytes: &[u8], rows: usize, sums: &mut [i32]) {
         let width = self.lines.len() * 4 / self.depth * LINE_OUTPUTS;
-        let (tile, tile_rows, tile_panels): (unsafe fn(&[u8], &[Line], &mut [i32], usize), _, _) =
-            match self.instructions {
-                Instructions::Vnni => (vnni_tile, VNNI_ROWS, 2),
-                Instructions::Avx2 => (avx2_tile, AVX2_ROWS, 1),
-            };
+        let (tile, tile_rows, tile_panels): (Tile, _, _) = match self.instructions {
+            Instructions::Vnni => (vnni_tile, VNNI_ROWS, 2),
+            Instructions::Avx2 => (avx2_tile, AVX2_ROWS, 1),
+        };
         for (index, panels) in self.lines.chunks_exact(tile_panels * self.depth / 4).enumerate() {
             for row in (0..rows).step_by(tile_rows) {
                 let sums = &mut sums[row * width + index * tile_panels * LINE_OUTPUTS..];

@@ -8,6 +8,7 @@ use crate::model::kernels::rows::mean_of;
 use crate::model::weights::Table;
 use crate::model::{Layout, Loader, Parameters, Pieces};
 
+#[expect(clippy::large_enum_variant, reason = "a network has two")]
 pub enum Embedding {
     /// Left in the weight file, so that a run reads only the rows that its text uses.
     Mapped(Table),

@@ -12,6 +12,7 @@ pub struct Linear {
     activation: Activation,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a network has a few dozen")]
 enum Product {
     Packed(Dense),
     /// `[outputs, inputs]` and `[1, outputs]`

@@ -202,10 +202,10 @@ impl<'a> Frame<'a> {
                     Dep::Obl => {
                         let follows_verb = word > part.word
                             && (part.word + 1..reading.edges(word).0).all(|word| reading.is(word, Traits::ADV));
-                        let is_intransitive = !reading.is(part.word, Traits::PASSIVE | Traits::PARTICIPLE)
-                            && !reading.is(word, Traits::TIME | Traits::NUM | Traits::ASIDE)
-                            && !(reading.is(word, Traits::PROPN) && reading.has(word, Dep::Case, Traits::LOCATING));
-                        follows_verb && (is_intransitive || reading.has(word, Dep::Case, Traits::GOAL))
+                        let is_setting = reading.is(word, Traits::TIME | Traits::NUM | Traits::ASIDE)
+                            || reading.is(word, Traits::PROPN) && reading.has(word, Dep::Case, Traits::LOCATING);
+                        let is_active = !reading.is(part.word, Traits::PASSIVE | Traits::PARTICIPLE);
+                        follows_verb && (is_active && !is_setting || reading.has(word, Dep::Case, Traits::GOAL))
                     }
                     Dep::Obj | Dep::Iobj => word != self.subject,
                     Dep::Xcomp => !reading.is(word, Traits::VERB | Traits::COPULAR),

@@ -46,7 +46,7 @@ pub fn mentions(reading: &Reading, renderer: &Renderer) -> Vec<Mention> {
         // "Its rivals (Acura, Lexus)" are not Acura.
         let naming =
             apposition.filter(|&name| !reading.is(word, Traits::PLURAL) && !reading.is(name, Traits::BRACKETED));
-        let named = std::iter::once(word).chain(naming).find_map(|word| Some((word, name(reading, word)?)));
+        let named = std::iter::once(word).chain(naming).find_map(|word| Some((word, name(reading, renderer, word)?)));
         let mut traits = reading.traits(word);
         for part in tree.by(word, [Dep::NmodDesc, Dep::Compound, Dep::Flat, Dep::Appos]) {
             let is_telling =
@@ -93,18 +93,22 @@ pub fn mentions(reading: &Reading, renderer: &Renderer) -> Vec<Mention> {
 }
 
 /// The words of the name that a word heads, without any title.
-fn name(reading: &Reading, head: usize) -> Option<Vec<usize>> {
+fn name(reading: &Reading, renderer: &Renderer, head: usize) -> Option<Vec<usize>> {
     if !reading.is(head, Traits::PROPN)
         || reading.is(head, Traits::ROLE) && reading.tree.first(head, Dep::Flat).is_none()
     {
         return None;
     }
+    // Only capitals tell "the European Union" from "the young Einstein".
+    let is_capital = |word: usize| renderer.text(word..word + 1).starts_with(char::is_uppercase);
     let is_part = |&word: &usize| match reading.tree.dep(word) {
         Dep::Nmod => reading.is(word, Traits::HELD) && reading.is(word, Traits::PROPN),
         Dep::Conj => reading.tree.by(word, Dep::Cc).any(|cc| reading.form(cc) == "&"),
         Dep::NmodDesc => word > head,
         dep => {
-            NAME_PARTS.has(dep) && !(word < head && reading.is(word, TITLES)) && (dep != Dep::Amod || word + 1 == head)
+            NAME_PARTS.has(dep)
+                && !(word < head && reading.is(word, TITLES))
+                && (dep != Dep::Amod || is_capital(word) == is_capital(head))
         }
     };
     let parts = reading.tree.dependents(head).filter(is_part).flat_map(|part| reading.clause(part, &[]));

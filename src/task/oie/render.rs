@@ -135,7 +135,7 @@ impl<'a> Renderer<'a> {
         (run, stray)
     }
 
-    fn text(&self, run: Range<usize>) -> &'a str {
+    pub(super) fn text(&self, run: Range<usize>) -> &'a str {
         &self.sentence.text[self.bytes[run.start].start..self.bytes[run.end - 1].end]
     }
 
