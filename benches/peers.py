@@ -15,7 +15,7 @@ from peers_cases import SECTIONS, Setup
 from peers_compare import Row, markdown
 from peers_install import install
 from peers_process import BenchmarkError, machine
-from peers_texts import Texts
+from peers_texts import CORPORA, Texts
 
 DEFAULT_BINARY = Path(__file__).resolve().parent.parent / "target" / "release" / "t2t"
 PRESETS = ["balanced", "fast"]
@@ -35,6 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--device", choices=["cpu", "gpu"], default="cpu", help="for t2t and PyTorch; spaCy stays on the CPU")
     add("--only", nargs="+", choices=SECTIONS, help="what to measure (default: all but memory, which is slow)")
     add("--presets", nargs="+", choices=PRESETS, default=PRESETS, help="t2t's presets (default: both)")
+    add("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA), help="texts for end-to-end (default: all)")
     add("--rounds", type=positive, help="runs behind each median (default: 3; memory always has 1)")
     add("--sentences", type=positive, help="sentences a run, the text being repeated as needed (default: 10000)")
     add("--quick", action="store_true", help="a smoke test: 1 round, 300 sentences, memory on a hundredth of the text")
@@ -53,6 +54,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
         scratch=scratch,
         device=arguments.device,
         presets=arguments.presets,
+        corpora=arguments.corpora,
         rounds=arguments.rounds or (1 if arguments.quick else 3),
         sentences=arguments.sentences or (300 if arguments.quick else 10_000),
         megabytes=(0.1, 1) if arguments.quick else (10, 100),

@@ -27,6 +27,7 @@ class Setup:
     scratch: Path
     device: str
     presets: list[str]
+    corpora: list[str]
     rounds: int
     sentences: int
     # The sizes of the small and the large text whose memory use is compared.
@@ -81,7 +82,7 @@ def spacy_name(setup: Setup) -> str:
 def end_to_end(setup: Setup) -> Iterator[Row]:
     """t2t's whole process against spaCy's parse alone."""
     spacy = spacy_name(setup)
-    for corpus in CORPORA:
+    for corpus in setup.corpora:
         file = setup.texts.sentences([corpus], setup.sentences)
         for threads in setup.thread_counts():
             ours = {f"t2t {preset}": partial(setup.extract_rate, preset, file, threads) for preset in setup.presets}
@@ -98,7 +99,8 @@ def encoder(setup: Setup) -> Iterator[Row]:
 
     for preset in setup.presets:
         model = setup.encode(preset, file, ALL_CORES)
-        for threads in setup.thread_counts():
+        # A preset that reads only the embeddings has no layer to compare.
+        for threads in setup.thread_counts() if model["layers"] else []:
             case = f"encoder, {plural(model['layers'], 'layer')} of {model['model']}, {plural(threads, 'thread')}"
             ours = {f"t2t {preset}": partial(rate, preset, threads)}
             yield from compare(case, RATE, ours, encoder_peers(setup, model, file, threads), setup.rounds)

@@ -12,7 +12,7 @@ use super::Layout;
 use crate::error::{Error, Result};
 
 /// Pieces in a CPU batch: enough sentences to fill the LSTM's products, few enough to stay in the cache.
-const CPU_BATCH: usize = 768;
+const CPU_BATCH: usize = 512;
 /// Padded pieces in a GPU batch, until the memory runs out.
 const GPU_BATCH: usize = 32_768;
 /// Starting a GPU takes seconds, in which one CPU thread reads about this much text.

@@ -13,8 +13,9 @@ const INSIDE_CHUNK: Deps = Deps::of(&[Dep::Compound, Dep::Flat, Dep::Nummod, Dep
 
 /// The best path between each ordered pair of noun chunks, scored by its mean attention.
 pub fn deepex_drafts(reading: &Reading, attention: &AttentionMap, beam: usize) -> Vec<Draft> {
-    let is_usable: Vec<bool> = reading.tree.words().map(|word| !reading.is(word, Traits::PUNCT)).collect();
     let chunks = noun_chunks(reading);
+    let is_usable = |word| !reading.is(word, Traits::PUNCT) && !chunks.iter().any(|chunk| chunk.contains(&word));
+    let is_usable: Vec<bool> = reading.tree.words().map(is_usable).collect();
     let pairs = chunks.iter().flat_map(|subject| chunks.iter().map(move |object| (subject, object)));
     let drafts = pairs.filter(|(subject, object)| subject != object).filter_map(|(subject, object)| {
         let paths = search(&FreeWalk { attention, is_usable: &is_usable, subject, object }, subject.start, beam);
