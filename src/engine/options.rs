@@ -100,7 +100,7 @@ pub struct ModelOptions {
     /// Threads that extract [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
-    /// Word pieces in a batch [default: 768 on the CPU, 32768 on a GPU]
+    /// Word pieces in a batch [default: 512 on the CPU, 32768 on a GPU]
     #[arg(long, value_name = "PIECES")]
     pub batch_size: Option<NonZeroUsize>,
 }

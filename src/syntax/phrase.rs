@@ -86,10 +86,10 @@ impl Reading<'_> {
 
     /// "Greek and Roman gods" as "Greek gods" and "Roman gods". In the singular such attributes describe one thing.
     pub fn split_attributes(&self, head: usize, words: Vec<usize>) -> Vec<Vec<usize>> {
-        let is_counted = self.tree.first(head, Dep::Nummod).is_some();
+        let is_joint = self.tree.first(head, Dep::Nummod).is_some() || self.has(head, Dep::Case, Traits::COLLECTIVE);
         let mut attributes = self.tree.by(head, [Dep::Amod, Dep::Compound]);
         let list = attributes.find(|&word| word < head && self.is(word, Traits::SEPARABLE) && words.contains(&word));
-        let Some(first) = list.filter(|_| self.is(head, Traits::PLURAL) && self.is(head, Traits::NOUN) && !is_counted)
+        let Some(first) = list.filter(|_| self.is(head, Traits::PLURAL) && self.is(head, Traits::NOUN) && !is_joint)
         else {
             return vec![words];
         };
@@ -99,7 +99,8 @@ impl Reading<'_> {
             let own = self.mention(item, Extent::Core, &[]);
             words.iter().copied().filter(|word| own.contains(word) || !all.contains(word)).collect()
         };
-        if items.len() > 1 { items.iter().map(variant).collect() } else { vec![words] }
+        let is_plain = items.iter().all(|&item| !self.is(item, Traits::COLLECTIVE));
+        if items.len() > 1 && is_plain { items.iter().map(variant).collect() } else { vec![words] }
     }
 
     /// The items of a list of mentions. Those of a predicate are predicates themselves, and a path goes to each.
@@ -142,6 +143,10 @@ impl Reading<'_> {
         for word in tree.dependents(predicate) {
             let is_part = match tree.dep(word) {
                 Dep::CompoundPrt => true,
+                // "Was dealt with"
+                Dep::Obl => {
+                    word == predicate + 1 && self.is(word, Traits::ADP) && self.is(predicate, Traits::PARTICIPLE)
+                }
                 // "Were to happen"
                 Dep::Mark => words.iter().any(|&verb| verb < word) && words.iter().any(|&verb| verb > word),
                 Dep::Compound | Dep::Goeswith | Dep::Fixed => is_verb,
@@ -217,6 +222,15 @@ impl Reading<'_> {
             Dep::Case if word > head && self.is_clitic(word) => self.tree.dep(head) != Dep::NmodPoss,
             dep if CLAUSAL.has(dep) || MARKERS.has(dep) || dep == Dep::Conj => false,
             _ if before_copula() => false,
+            Dep::Advmod if self.is_undone(word) => false,
+            // "The air and sometimes the road"
+            Dep::Advmod
+                if self.tree.dep(head) == Dep::Conj
+                    && self.tree.by(head, Dep::Det).any(|det| det > word)
+                    && !self.qualifies_truth(word) =>
+            {
+                false
+            }
             Dep::Advmod => {
                 let is_clausal = is_predicate && (self.qualifies_truth(word) || word > head);
                 let before_marker = self.tree.by(head, Dep::Case).any(|marker| word < marker && marker < head);

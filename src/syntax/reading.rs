@@ -145,7 +145,12 @@ impl<'a> Reading<'a> {
             while before > 0 && matches!(self.form(before), "\"" | "'") {
                 before -= 1;
             }
-            self.form(before)
+            // A hyphen with a space before it is a dash.
+            if self.form(before) == "-" && !self.words.glued[before] && self.words.glued.contains(&true) {
+                "--"
+            } else {
+                self.form(before)
+            }
         });
         let is_asking = self.is(word, Traits::INTERROGATIVE | Traits::RELATIVE);
         let is_negator = |adverb: usize| {
@@ -230,7 +235,7 @@ impl<'a> Reading<'a> {
     /// A phrase without which the verb and its object mean something else: "put it on the shelf", "see it as a gift".
     fn completes_verb(&self, phrase: usize, verb: usize) -> bool {
         let is_depiction = self.is(verb, Traits::DEPICTING) && self.has(phrase, MARKERS, Traits::LIKENING);
-        let is_result = self.has(phrase, Dep::Case, Traits::RESULTING) || self.has(verb, Dep::Obj, Traits::REFLEXIVE);
+        let is_result = self.has(phrase, MARKERS, Traits::RESULTING) || self.has(verb, Dep::Obj, Traits::REFLEXIVE);
         !self.is(phrase, Traits::SET_OFF) && (is_depiction || is_result || self.is(verb, Traits::PLACING))
     }
 
@@ -238,8 +243,9 @@ impl<'a> Reading<'a> {
         let is_described = self.is(word, Traits::NOUN | Traits::ROLE)
             || self.has(word, Dep::Det, Traits::INDEFINITE)
             || self.is(word, Traits::PROPN) && self.has(word, Dep::Amod, Traits::SUPERLATIVE);
-        when(is_described && !self.is(word, Traits::TIME) && !self.is_enumerated(word), Traits::DESCRIPTIVE)
+        when(is_described && !self.is(word, Traits::TIME), Traits::DESCRIPTIVE)
             | when(self.is_separable(self.first_conjunct(word)), Traits::SEPARABLE)
+            | when(self.is_enumerated(word), Traits::ENUMERATED)
             | when(self.is_held(word), Traits::HELD)
             | when(self.is_equated(word), Traits::EQUATED)
     }
@@ -311,8 +317,9 @@ impl<'a> Reading<'a> {
             || self.is(word, Traits::PLURAL) && tree.first(word, Dep::Det).is_none();
         let is_predicate = self.is(word, Traits::COPULAR) || tree.dep(word) == Dep::Appos;
         let needs = |phrase| {
-            let is_defined_by =
-                self.has(phrase, Dep::Case, Traits::GENITIVE) && !self.has(word, Dep::Det, Traits::INDEFINITE);
+            let is_definite = tree.first(word, Dep::Det).is_some() && !self.has(word, Dep::Det, Traits::INDEFINITE);
+            let is_defined_by = is_definite
+                || self.has(phrase, Dep::Case, Traits::GENITIVE) && !self.has(word, Dep::Det, Traits::INDEFINITE);
             is_loose(phrase) && (is_defined_by || is_predicate && !is_specific)
         };
         let needs_phrase = tree.by(word, Dep::Nmod).any(needs) && (is_predicate || tree.dep(word) == Dep::Xcomp);

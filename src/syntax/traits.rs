@@ -42,7 +42,7 @@ traits! {
     RELATIVE_SUBJECT "relative_subject" IMPERSONAL "impersonal" AVERTED "averted" SET_OFF "set_off"
     BRACKETED "bracketed" DESCRIPTIVE "descriptive" PRO_FORM "pro_form" HELD "held" INCOMPLETE "incomplete"
     SEPARABLE "separable" BOUND "bound" FRONTED "fronted" NEGATED "negated" EXAMPLE "example" ASIDE "aside"
-    FULL_NAME "full_name" HAS_AUXILIARY "has_auxiliary" HAS_ATTRIBUTE "has_attribute" MAIN "main" UNSPECIFIED "unspecified" PASSIVE "passive" EQUATED "equated" INDIRECT "indirect"
+    FULL_NAME "full_name" HAS_AUXILIARY "has_auxiliary" HAS_ATTRIBUTE "has_attribute" MAIN "main" UNSPECIFIED "unspecified" PASSIVE "passive" EQUATED "equated" INDIRECT "indirect" ENUMERATED "enumerated"
 }
 
 impl Traits {

@@ -13,9 +13,11 @@ const SUBORDINATE: Deps = Deps::of(&[Dep::Advcl, Dep::Ccomp, Dep::Csubj, Dep::Ac
 
 type Sign = fn(&Reading, &Draft) -> bool;
 
-const SIGNS: [(&str, f32, Sign); 12] = [
+const SIGNS: [(&str, f32, Sign); 14] = [
     ("cut-short", GRAVE, is_cut_short),
     ("lost-complement", GRAVE, loses_a_complement),
+    ("lost-antecedent", GRAVE, loses_its_antecedent),
+    ("narrow-possession", GRAVE, narrows_a_possession),
     ("past-a-break", GRAVE, passes_a_break),
     ("empty-object", GRAVE, has_empty_object),
     ("fronted-phrase", GRAVE, has_fronted_remark),
@@ -23,7 +25,7 @@ const SIGNS: [(&str, f32, Sign); 12] = [
     ("past-a-phrase", SLIGHT, passes_a_phrase),
     ("loose-end", SLIGHT, leaves_a_modifier),
     ("vague-subject", SLIGHT, has_vague_subject),
-    ("no-tense", SLIGHT, lacks_tense),
+    ("no-tense", GRAVE, lacks_tense),
     ("adverbial-clause", SLIGHT, is_in_adverbial_clause),
     ("deep-clause", SLIGHT, is_deep),
 ];
@@ -75,12 +77,37 @@ fn loses_a_complement(reading: &Reading, draft: &Draft) -> bool {
     draft.relation_words().any(|verb| reading.is(verb, Traits::VERB) && tree.dependents(verb).any(is_lost))
 }
 
+/// "We became familiar" out of "the dangers with which we became familiar".
+fn loses_its_antecedent(reading: &Reading, draft: &Draft) -> bool {
+    let (tree, clause) = (&reading.tree, reading.first_conjunct(draft.predicate));
+    let has_whose =
+        draft.subject.iter().any(|&word| tree.dep(word) == Dep::NmodPoss && reading.antecedent(word).is_some());
+    let is_content =
+        reading.is(tree.head(clause), Traits::REPORTING | Traits::POSSIBILITY | Traits::CIRCUMSTANCE | Traits::TIME);
+    let is_lost = !draft.has_word(tree.head(clause)) && !is_content && !has_relative_adverb(reading, clause);
+    tree.dep(clause) == Dep::AclRelcl
+        && reading.is(clause, Traits::HAS_SUBJECT)
+        && !reading.is(clause, Traits::RELATIVE_SUBJECT)
+        && (is_lost || has_whose)
+}
+
+fn has_relative_adverb(reading: &Reading, clause: usize) -> bool {
+    reading.has(clause, Dep::Advmod, Traits::RELATIVE_WORD)
+}
+
+/// "Rome's best bars" does not say that Rome has best bars.
+fn narrows_a_possession(reading: &Reading, draft: &Draft) -> bool {
+    let is_possessor = |head| reading.tree.dep(head) == Dep::NmodPoss;
+    draft.heads[0].is_some_and(is_possessor) && draft.object.iter().any(|&word| reading.tree.dep(word) == Dep::Amod)
+}
+
 /// A bare pronoun, or the end of an idiom: "thrust itself", "drew at last", "side by side".
 fn has_empty_object(reading: &Reading, draft: &Draft) -> bool {
     draft.heads[1].is_some_and(|head| {
         let is_idiom =
             reading.is(head, Traits::HAS_MARKER) && reading.is(head, Traits::ADJ | Traits::ADV | Traits::DET);
-        let is_alone = reading.is(head, Traits::REFLEXIVE | Traits::NEGATOR | Traits::DET | Traits::PRO_FORM);
+        let is_alone = reading.is(head, Traits::REFLEXIVE | Traits::NEGATOR | Traits::DET | Traits::PRO_FORM)
+            || reading.is(head, Traits::VAGUE) && !reading.is(head, Traits::NEGATIVE | Traits::PLURAL);
         let is_repeated = head.checked_sub(2).is_some_and(|first| reading.form(first) == reading.form(head));
         let dates_existence =
             reading.tree.first(draft.predicate, Dep::Expl).is_some() && reading.is(head, Traits::TIME | Traits::NUM);
@@ -138,12 +165,15 @@ fn leaves_a_modifier(reading: &Reading, draft: &Draft) -> bool {
     })
 }
 
+/// "This", or the "retailers" of "retailers who reject food", which would stand for them all.
 fn has_vague_subject(reading: &Reading, draft: &Draft) -> bool {
+    let is_narrowed =
+        |word| reading.is(word, Traits::NOUN) && reading.tree.head(reading.first_conjunct(draft.predicate)) == word;
     let is_empty = |word| {
         reading.is(word, Traits::DEICTIC)
             || reading.is(word, Traits::NEUTER) && reading.is(draft.predicate, Traits::COPULAR)
     };
-    matches!(draft.subject[..], [word] if is_empty(word) || reading.is(word, Traits::DET | Traits::ADJ))
+    matches!(draft.subject[..], [word] if is_empty(word) || is_narrowed(word) || reading.is(word, Traits::DET | Traits::ADJ))
 }
 
 /// "The men spending time" is no statement.
@@ -161,7 +191,7 @@ fn is_in_adverbial_clause(reading: &Reading, draft: &Draft) -> bool {
     let clause = reading.first_conjunct(draft.predicate);
     let is_adverbial = match reading.tree.dep(clause) {
         Dep::Advcl => reading.is(clause, Traits::AVERTED) && draft.meaning.modality.is_none(),
-        Dep::AclRelcl => reading.tree.by(clause, Dep::Advmod).any(|word| reading.is(word, Traits::RELATIVE_WORD)),
+        Dep::AclRelcl => has_relative_adverb(reading, clause),
         _ => false,
     };
     is_adverbial && reading.is(clause, Traits::HAS_SUBJECT)

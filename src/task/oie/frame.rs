@@ -134,6 +134,10 @@ impl<'a> Frame<'a> {
                 relation.push(term);
             }
         }
+        // In "the fear is that it will fall", the inner clause's triple has no use for "is that".
+        if self.reading.tree.first(self.parts[0].word, Dep::NsubjOuter).is_some_and(|outer| outer < self.subject) {
+            relation.retain(|term| term.word().is_none_or(|word| word > self.subject));
+        }
         let mut draft = Draft {
             subject: subject.words.clone(),
             relation,

@@ -41,7 +41,9 @@ impl Meaning {
                 || reading.has(reading.first_conjunct(head), Dep::CcPreconj, Traits::NEGATIVE)
         };
         let mentions = frame.parts.iter().filter(|part| part.role == Role::Mention).map(|part| part.word).take(1);
-        let negated = is_stated && reading.is_negated(first.word) || mentions.chain([frame.subject]).any(is_negative);
+        let listed = draft.heads.into_iter().flatten().filter(|&head| reading.tree.dep(head) == Dep::Conj);
+        let negated = is_stated && reading.is_negated(first.word)
+            || mentions.chain([frame.subject]).chain(listed).any(is_negative);
         let mut meaning = Self { negated, ..Self::default() };
 
         let mut scope = if is_stated { Scope::Whole } else { Scope::Presupposed };
