@@ -9,11 +9,14 @@ use crate::syntax::{Dep, Deps, Reading, Traits};
 /// Log-odds.
 const GRAVE: f32 = -1.6;
 const SLIGHT: f32 = -0.5;
+/// Words.
+const LONG_SENTENCE: usize = 40;
 const SUBORDINATE: Deps = Deps::of(&[Dep::Advcl, Dep::Ccomp, Dep::Csubj, Dep::Acl, Dep::AclRelcl]);
 
 type Sign = fn(&Reading, &Draft) -> bool;
 
-const SIGNS: [(&str, f32, Sign); 14] = [
+const SIGNS: [(&str, f32, Sign); 16] = [
+    ("wider-denial", 2.0 * GRAVE, widens_a_denial),
     ("cut-short", GRAVE, is_cut_short),
     ("lost-complement", GRAVE, loses_a_complement),
     ("lost-antecedent", GRAVE, loses_its_antecedent),
@@ -26,7 +29,8 @@ const SIGNS: [(&str, f32, Sign); 14] = [
     ("loose-end", SLIGHT, leaves_a_modifier),
     ("vague-subject", SLIGHT, has_vague_subject),
     ("no-tense", GRAVE, lacks_tense),
-    ("adverbial-clause", SLIGHT, is_in_adverbial_clause),
+    ("side-clause", SLIGHT, is_in_side_clause),
+    ("long-sentence", SLIGHT, is_in_long_sentence),
     ("deep-clause", SLIGHT, is_deep),
 ];
 
@@ -180,21 +184,38 @@ fn has_vague_subject(reading: &Reading, draft: &Draft) -> bool {
 fn lacks_tense(reading: &Reading, draft: &Draft) -> bool {
     draft.relation.first().and_then(|term| term.word()).is_some_and(|first| {
         let is_passive = reading.traits(first).all(Traits::PARTICIPLE | Traits::PAST);
+        // "The solutions offered him" would read as if they did the offering.
+        if is_passive && reading.is(first, Traits::HAS_OBJECT) && !reading.is(first, Traits::HAS_SUBJECT | Traits::MAIN)
+        {
+            return true;
+        }
         reading.is(first, Traits::GERUND | Traits::PARTICIPLE | Traits::INFINITIVE)
             && !is_passive
             && !draft.subject.contains(&first.wrapping_sub(1))
     })
 }
 
-/// "As it appears", "until you come to Mars": these often only set a scene.
-fn is_in_adverbial_clause(reading: &Reading, draft: &Draft) -> bool {
+/// "When the bins are full", "the goods they buy": such clauses often only set a scene or pick something out.
+fn is_in_side_clause(reading: &Reading, draft: &Draft) -> bool {
     let clause = reading.first_conjunct(draft.predicate);
-    let is_adverbial = match reading.tree.dep(clause) {
-        Dep::Advcl => reading.is(clause, Traits::AVERTED) && draft.meaning.modality.is_none(),
-        Dep::AclRelcl => has_relative_adverb(reading, clause),
-        _ => false,
+    let is_plain = reading.is(clause, Traits::RELATIVE_SUBJECT)
+        || draft.meaning.modality.is_some() && reading.is(clause, Traits::HAS_SUBJECT);
+    SUBORDINATE.has(reading.tree.dep(clause)) && !is_plain && !reading.is(clause, Traits::SET_OFF)
+}
+
+fn is_in_long_sentence(reading: &Reading, draft: &Draft) -> bool {
+    reading.tree.words().len() > LONG_SENTENCE && !reading.is(draft.predicate, Traits::MAIN)
+}
+
+/// A denial holds only whole: who "cannot trade with doctors" can still trade.
+fn widens_a_denial(reading: &Reading, draft: &Draft) -> bool {
+    let is_lost = |word: usize| {
+        word > draft.predicate
+            && !reading.is(word, Traits::TIME | Traits::NUM | Traits::SET_OFF | Traits::ASIDE)
+            && reading.clause(word, &[]).into_iter().all(|word| !draft.has_word(word))
     };
-    is_adverbial && reading.is(clause, Traits::HAS_SUBJECT)
+    let loses_phrase = |word| reading.tree.by(word, [Dep::Obl, Dep::OblAgent, Dep::Nmod]).any(is_lost);
+    draft.meaning.negated && draft.relation_words().chain(draft.heads[1]).any(loses_phrase)
 }
 
 /// Each clause on the way down may limit the triple in a way that its marks do not show.

@@ -134,6 +134,13 @@ impl<'a> Frame<'a> {
                 relation.push(term);
             }
         }
+        // "Track her down in" keeps its order.
+        let positions = || relation.iter().filter_map(|term| term.word());
+        if positions().min().zip(positions().max()).is_some_and(|(first, last)| last - first + 1 == positions().count())
+            && positions().count() == relation.len()
+        {
+            relation.sort_unstable();
+        }
         // In "the fear is that it will fall", the inner clause's triple has no use for "is that".
         if self.reading.tree.first(self.parts[0].word, Dep::NsubjOuter).is_some_and(|outer| outer < self.subject) {
             relation.retain(|term| term.word().is_none_or(|word| word > self.subject));
