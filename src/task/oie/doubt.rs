@@ -4,7 +4,7 @@
 //! words, so that they also hold where the tree is wrong.
 
 use super::draft::Draft;
-use crate::syntax::{Dep, Deps, Reading, Traits};
+use crate::syntax::{Dep, Deps, Reading, SUBJECTS, Traits};
 
 /// Log-odds.
 const GRAVE: f32 = -1.6;
@@ -15,12 +15,14 @@ const SUBORDINATE: Deps = Deps::of(&[Dep::Advcl, Dep::Ccomp, Dep::Csubj, Dep::Ac
 
 type Sign = fn(&Reading, &Draft) -> bool;
 
-const SIGNS: [(&str, f32, Sign); 16] = [
+const SIGNS: [(&str, f32, Sign); 18] = [
     ("wider-denial", 2.0 * GRAVE, widens_a_denial),
     ("cut-short", GRAVE, is_cut_short),
     ("lost-complement", GRAVE, loses_a_complement),
     ("lost-antecedent", GRAVE, loses_its_antecedent),
     ("narrow-possession", GRAVE, narrows_a_possession),
+    ("wrong-antecedent", GRAVE, has_unlikely_antecedent),
+    ("bare-object", GRAVE, has_bare_object),
     ("past-a-break", GRAVE, passes_a_break),
     ("empty-object", GRAVE, has_empty_object),
     ("fronted-phrase", GRAVE, has_fronted_remark),
@@ -93,6 +95,24 @@ fn loses_its_antecedent(reading: &Reading, draft: &Draft) -> bool {
         && reading.is(clause, Traits::HAS_SUBJECT)
         && !reading.is(clause, Traits::RELATIVE_SUBJECT)
         && (is_lost || has_whose)
+}
+
+/// "Which" seldom stands for a person, nor a "that" with no comma for any name.
+fn has_unlikely_antecedent(reading: &Reading, draft: &Draft) -> bool {
+    let (tree, clause) = (&reading.tree, reading.first_conjunct(draft.predicate));
+    let is_for_things = tree.first(clause, SUBJECTS).is_some_and(|word| reading.is(word, Traits::THING_RELATIVE));
+    let is_unlikely = |name: usize| {
+        let is_person = reading.has(name, [Dep::Appos, Dep::NmodDesc], Traits::ROLE | Traits::HONORIFIC)
+            || reading.is(name, Traits::FULL_NAME) && reading.is(name, Traits::MALE | Traits::FEMALE);
+        reading.is(name, Traits::PROPN)
+            && (is_person || !reading.is(clause, Traits::SET_OFF) && tree.first(name, Dep::Det).is_none())
+    };
+    reading.is(clause, Traits::RELATIVE_SUBJECT) && is_for_things && draft.heads[0].is_some_and(is_unlikely)
+}
+
+/// "Rose to levels" without "that amazed".
+fn has_bare_object(reading: &Reading, draft: &Draft) -> bool {
+    matches!(draft.object[..], [noun] if reading.is(noun, Traits::PLURAL)) && leaves_a_modifier(reading, draft)
 }
 
 fn has_relative_adverb(reading: &Reading, clause: usize) -> bool {
@@ -171,13 +191,16 @@ fn leaves_a_modifier(reading: &Reading, draft: &Draft) -> bool {
 
 /// "This", or the "retailers" of "retailers who reject food", which would stand for them all.
 fn has_vague_subject(reading: &Reading, draft: &Draft) -> bool {
+    let is_light =
+        draft.heads[0].is_some_and(|head| reading.is(head, Traits::CIRCUMSTANCE) && draft.subject.len() <= 2);
     let is_narrowed =
         |word| reading.is(word, Traits::NOUN) && reading.tree.head(reading.first_conjunct(draft.predicate)) == word;
     let is_empty = |word| {
         reading.is(word, Traits::DEICTIC)
             || reading.is(word, Traits::NEUTER) && reading.is(draft.predicate, Traits::COPULAR)
     };
-    matches!(draft.subject[..], [word] if is_empty(word) || is_narrowed(word) || reading.is(word, Traits::DET | Traits::ADJ))
+    is_light
+        || matches!(draft.subject[..], [word] if is_empty(word) || is_narrowed(word) || reading.is(word, Traits::DET | Traits::ADJ))
 }
 
 /// "The men spending time" is no statement.

@@ -215,7 +215,9 @@ impl<'a> Frame<'a> {
                             && (part.word + 1..reading.edges(word).0).all(|word| reading.is(word, Traits::ADV));
                         let is_setting = reading.is(word, Traits::TIME | Traits::NUM | Traits::ASIDE)
                             || reading.is(word, Traits::PROPN) && reading.has(word, Dep::Case, Traits::LOCATING);
-                        let is_active = !reading.is(part.word, Traits::PASSIVE | Traits::PARTICIPLE);
+                        let is_bare_participle = reading.traits(part.word).all(Traits::PARTICIPLE | Traits::PAST)
+                            && !reading.is(part.word, Traits::HAS_AUXILIARY);
+                        let is_active = !reading.is(reading.lender(part.word), Traits::PASSIVE) && !is_bare_participle;
                         follows_verb && (is_active && !is_setting || reading.has(word, Dep::Case, Traits::GOAL))
                     }
                     Dep::Obj | Dep::Iobj => word != self.subject,
