@@ -17,9 +17,10 @@ pub struct Arguments {
     /// Files or folders [default: standard input]
     #[arg(value_name = "FILE|DIR")]
     inputs: Vec<PathBuf>,
+    /// What a document is
     #[arg(long, value_enum, default_value_t)]
     input_format: InputFormat,
-    /// [default: by the ending of -o, else a table on a terminal and JSON Lines elsewhere]
+    /// How to write triples [default: by the ending of -o, else a table on a terminal and JSON Lines elsewhere]
     #[arg(long, value_enum)]
     format: Option<OutputFormat>,
     /// Write here instead of to standard output

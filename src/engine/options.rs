@@ -12,11 +12,13 @@ use crate::triple::Task;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Extraction")]
 pub struct Options {
+    /// What to extract
     #[arg(long, value_enum, default_value_t)]
     pub task: Task,
+    /// Which kind of model answers
     #[arg(long, value_enum, default_value_t)]
     pub mode: Mode,
-    /// [default: compact]
+    /// How much goes into one triple [default: compact]
     #[arg(long, value_enum)]
     pub style: Option<Style>,
     /// Keep triples with at least this score, from 0 to 1 [default: 0.55; 0.4 in the full style; 0 with the deepex preset]
@@ -88,13 +90,16 @@ pub enum Ablation {
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Models")]
 pub struct ModelOptions {
+    /// The trade between speed and accuracy
     #[arg(long, value_enum, default_value_t)]
     pub preset: Preset,
     /// An encoder to supply the attention; with `syntax=`, a folder from `t2t train` or a copy of the head's encoder
     #[arg(long = "model", value_name = "[ROLE=]ID[@REVISION]|DIR")]
     pub models: Vec<ModelChoice>,
+    /// Where the networks run
     #[arg(long, value_enum, default_value_t)]
     pub device: DeviceChoice,
+    /// The kind of arithmetic
     #[arg(long, value_enum, default_value_t)]
     pub precision: Precision,
     /// Threads that extract [default: one for each core]
@@ -119,6 +124,7 @@ impl ModelOptions {
 pub enum Preset {
     /// The cheapest model
     Fast,
+    /// Two encoder layers
     #[default]
     Balanced,
     /// A deeper encoder and a larger head

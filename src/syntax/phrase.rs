@@ -253,8 +253,6 @@ impl Reading<'_> {
         let head = self.tree.head(word);
         match self.tree.dep(word) {
             _ if self.is(word, Traits::BRACKETED) => false,
-            // A footnote's or a page's number.
-            _ if word > 0 && matches!(self.form(word - 1), "[" | "{") && self.is(word, Traits::NUM) => false,
             Dep::Parataxis => false,
             Dep::Appos => !self.is(word, Traits::SET_OFF) || self.is_place_or_date(word),
             Dep::Acl | Dep::AclRelcl => {

@@ -198,8 +198,12 @@ impl<'a> Reading<'a> {
             && word > 0
             && tree.dep(word - 1) == Dep::Case
             && tree.first(word, Dep::Nmod).is_some();
-        (is_in_verb || is_in_preposition)
-            && self.tree.by(word, [Dep::Det, Dep::NmodPoss, Dep::Nummod, Dep::Compound]).next().is_none()
+        let is_idiom = tree.dep(word) == Dep::Obj
+            && self.is(word, Traits::BOUND_OBJECT)
+            && tree.first(word, Dep::NmodPoss).is_some();
+        is_idiom
+            || (is_in_verb || is_in_preposition)
+                && self.tree.by(word, [Dep::Det, Dep::NmodPoss, Dep::Nummod, Dep::Compound]).next().is_none()
     }
 
     fn clause_traits(&self, word: usize) -> Traits {

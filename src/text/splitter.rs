@@ -89,7 +89,7 @@ impl SentenceSplitter {
             }
             let len = self.sentence_len()?;
             let text = &self.buffer[self.start..][..len];
-            let sentence = sentence_of(self.doc.clone(), text, split_words(text));
+            let sentence = sentence_of(self.doc.clone(), text, without_note_marks(text, split_words(text)));
             let chars = self.chars;
             self.advance(len);
             (self.scanned, self.in_heading) = (0, false);
@@ -154,6 +154,20 @@ impl SentenceSplitter {
         self.scanned = window.len();
         if window.len() < rest.len() { Some(forced_len(window)) } else { self.is_finished.then_some(rest.len()) }
     }
+}
+
+/// The number of a footnote or a page, as in "[12]" and "{12}", is no word of its sentence.
+fn without_note_marks(text: &str, mut words: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    let is_mark = |three: &[Range<usize>]| match text[three[0].start..three[2].end].as_bytes() {
+        [b'[', number @ .., b']'] | [b'{', number @ .., b'}'] => {
+            number.len() <= 3 && number.iter().all(u8::is_ascii_digit)
+        }
+        _ => false,
+    };
+    while let Some(start) = words.windows(3).position(is_mark) {
+        words.drain(start..start + 3);
+    }
+    words
 }
 
 /// Where to cut a stretch that holds no sentence end. A piece has at least half its limit, so that time stays linear.

@@ -26,7 +26,7 @@ fn sentences_end_in_the_same_places_in_any_case() {
         "⟦Dr. Ames joined Norvane Inc. in 2019.⟧ ⟦She leads the U.S. office.⟧",
         "⟦J. A. Quill moved to the U.S.⟧ ⟦He sells rye, oats, etc.⟧ ⟦They sell well.⟧",
         "⟦See Fig. 3, e.g. the red line.⟧ ⟦She said no.⟧ ⟦Rain fell.⟧",
-        "⟦It weighs 4.5 kg.⟧ ⟦(That is a guess.)⟧ ⟦“It floats.”⟧ ⟦We checked.[2]⟧ [3] ⟦So did they.⟧",
+        "⟦It weighs 4.5 kg.⟧ ⟦(That is a guess.)⟧ ⟦“It floats.”⟧ ⟦We checked.⟧[2] [3] ⟦So did they.⟧",
         "⟦\"Why?\" Mara Quill asked.⟧ ⟦\"Go!\"⟧ ⟦The door shut.⟧",
         "⟦He called it `` a fine mill . ''⟧ ⟦It burned .⟧",
         "⟦Annual Report⟧\r\n\r\n⟦The cooperative operates three\r\nbakeries in Turin.⟧",

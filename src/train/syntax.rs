@@ -23,7 +23,7 @@ const BATCH_WORDS: usize = 800;
 #[derive(Clone, Debug, clap::Args)]
 pub struct Recipe {
     /// The encoder layers that make a word's vector; 0 is the embeddings, and 1.5 is layer 2 up to its attention
-    #[arg(long, value_delimiter = ',', default_value = "0,1")]
+    #[arg(long, value_delimiter = ',', default_value = "1,2")]
     pub layers: Vec<Depth>,
     /// The head's width, a multiple of 32
     #[arg(long, default_value_t = 192)]

@@ -110,9 +110,14 @@ fn has_unlikely_antecedent(reading: &Reading, draft: &Draft) -> bool {
     reading.is(clause, Traits::RELATIVE_SUBJECT) && is_for_things && draft.heads[0].is_some_and(is_unlikely)
 }
 
-/// "Rose to levels" without "that amazed".
+/// "Rose to levels" without "that amazed", "the largest telescope" without "in Wales".
 fn has_bare_object(reading: &Reading, draft: &Draft) -> bool {
-    matches!(draft.object[..], [noun] if reading.is(noun, Traits::PLURAL)) && leaves_a_modifier(reading, draft)
+    let is_open = |noun: usize| {
+        draft.object.len() == 1 && reading.is(noun, Traits::PLURAL)
+            || reading.is(noun, Traits::UNSPECIFIED)
+            || reading.has(noun, Dep::Amod, Traits::SUPERLATIVE)
+    };
+    draft.heads[1].is_some_and(|noun| is_open(noun) && loses_a_modifier(noun, reading, draft))
 }
 
 fn has_relative_adverb(reading: &Reading, clause: usize) -> bool {
@@ -181,12 +186,13 @@ fn gives_setting(reading: &Reading, draft: &Draft) -> bool {
 
 /// A noun with no attribute has lost the phrase or clause that gave it its meaning: "deals with cases".
 fn leaves_a_modifier(reading: &Reading, draft: &Draft) -> bool {
+    let is_plain = |noun| reading.tree.first(noun, [Dep::Amod, Dep::Compound, Dep::Nummod, Dep::NmodPoss]).is_none();
+    draft.heads[1].is_some_and(|noun| is_plain(noun) && loses_a_modifier(noun, reading, draft))
+}
+
+fn loses_a_modifier(noun: usize, reading: &Reading, draft: &Draft) -> bool {
     let is_lost = |word: usize| !reading.is(word, Traits::SET_OFF) && !draft.has_word(word);
-    draft.heads[1].is_some_and(|noun| {
-        reading.is(noun, Traits::NOUN)
-            && reading.tree.first(noun, [Dep::Amod, Dep::Compound, Dep::Nummod, Dep::NmodPoss]).is_none()
-            && reading.tree.by(noun, [Dep::Nmod, Dep::Acl, Dep::AclRelcl]).any(is_lost)
-    })
+    reading.is(noun, Traits::NOUN) && reading.tree.by(noun, [Dep::Nmod, Dep::Acl, Dep::AclRelcl]).any(is_lost)
 }
 
 /// "This", or the "retailers" of "retailers who reject food", which would stand for them all.

@@ -153,6 +153,7 @@ impl Meaning {
         let source = speaker(reading, governor);
         let is_denied = reading.is(governor, if is_negated { Traits::BELIEVING } else { Traits::DENYING });
         self.negated ^= is_denied && is_whole;
+        let is_wished = reading.tree.dep(governor) == Dep::Xcomp && reading.is(governor, Traits::FACTIVE);
         // "Did not say that" and "it follows that" leave the clause open, and nobody is its source.
         let is_unsaid = is_negated && !reading.is(governor, Traits::BELIEVING | Traits::DENYING)
             || matches!(source[..], [it] if reading.is(it, Traits::NEUTER))
@@ -162,7 +163,7 @@ impl Meaning {
         } else if is_whole && (is_marked(Traits::ASKING | Traits::CONDITIONAL) || reading.is(governor, Traits::ASKING))
         {
             self.mark(Modality::Question);
-        } else if is_unsaid || reading.is(governor, Traits::POSSIBILITY) && !is_denied {
+        } else if is_unsaid || is_wished || reading.is(governor, Traits::POSSIBILITY) && !is_denied {
             if is_whole {
                 self.mark(Modality::Possible);
             }
