@@ -1,18 +1,19 @@
-//! The BERT architecture, which DistilBERT and RoBERTa share under other names.
+//! The BERT architecture, which DistilBERT and RoBERTa share under other names, and DeBERTa with other positions.
 
 use burn::tensor::{Device, Tensor};
 use serde::Deserialize;
 
-use super::layers::{Activation, Embedding, LayerNorm, Linear, attend};
-use super::{Depth, Layout, Loader, Parameters, Weights};
+use super::layers::{Activation, Bias, Block, BlockKind, BlockNames, BlockShape, Embedding, LayerNorm};
+use super::{Depth, Layout, Loader, Parameters, Pieces, Weights, deberta};
 use crate::error::Result;
 
 /// The `model_type`s that this file runs.
-pub const MODEL_TYPES: [&str; 4] = ["bert", "distilbert", "roberta", "xlm-roberta"];
+pub const MODEL_TYPES: [&str; 5] = ["bert", "distilbert", "roberta", "xlm-roberta", deberta::MODEL_TYPE];
+pub const WORD_EMBEDDINGS: &str = "embeddings.word_embeddings.weight";
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Config {
-    model_type: String,
+    pub model_type: String,
     pub vocab_size: usize,
     #[serde(alias = "dim")]
     pub hidden_size: usize,
@@ -24,11 +25,13 @@ pub struct Config {
     intermediate_size: usize,
     #[serde(alias = "activation")]
     hidden_act: String,
-    max_position_embeddings: usize,
+    pub max_position_embeddings: usize,
     #[serde(default)]
-    type_vocab_size: usize,
+    pub type_vocab_size: usize,
     layer_norm_eps: Option<f32>,
     position_embedding_type: Option<String>,
+    #[serde(flatten)]
+    pub relative: deberta::Config,
 }
 
 impl Config {
@@ -39,6 +42,9 @@ impl Config {
         }
         if self.num_attention_heads == 0 || !self.hidden_size.is_multiple_of(self.num_attention_heads) {
             return Some("its attention heads do not divide its width".to_owned());
+        }
+        if self.is_deberta() && !deberta::is_version_3(self) {
+            return Some("of DeBERTa, only version 3 is supported".to_owned());
         }
         let positions = self.position_embedding_type.as_ref().filter(|kind| *kind != "absolute");
         positions.map(|kind| format!("`{kind}` positions are not supported"))
@@ -60,52 +66,72 @@ impl Config {
     }
 
     /// The name under which a checkpoint keeps an embedding tensor or layer. One with a task head nests the encoder.
-    fn tensor_name(&self, weights: &Weights, name: &str) -> String {
-        match weights.contains("embeddings.word_embeddings.weight") {
+    pub fn tensor_name(&self, weights: &Weights, name: &str) -> String {
+        match weights.contains(WORD_EMBEDDINGS) {
             true => name.to_owned(),
-            false => format!("{}.{name}", self.model_type.trim_start_matches("xlm-")),
+            false => format!("{}.{name}", self.model_type.trim_start_matches("xlm-").trim_end_matches("-v2")),
         }
     }
 
     /// A digest of weights that any further training changes, to tell one checkpoint from another.
     pub fn fingerprint(&self, weights: &Weights) -> Result<String> {
-        let name = self.tensor_name(weights, "embeddings.position_embeddings.weight");
-        Ok(weights.table(&name, [self.max_position_embeddings, self.hidden_size])?.digest())
+        let (name, rows) = match self.is_deberta() {
+            true => ("encoder.rel_embeddings.weight", self.relative.rows()),
+            false => ("embeddings.position_embeddings.weight", self.max_position_embeddings),
+        };
+        Ok(weights.table(&self.tensor_name(weights, name), [rows, self.hidden_size])?.digest())
     }
 
-    fn names(&self) -> Names {
-        if self.model_type == "distilbert" {
-            Names {
-                layers: "transformer.layer",
-                query_key_value: ["attention.q_lin", "attention.k_lin", "attention.v_lin"],
-                merge: "attention.out_lin",
-                merge_norm: "sa_layer_norm",
-                expand: "ffn.lin1",
-                contract: "ffn.lin2",
-                contract_norm: "output_layer_norm",
+    /// What the layers' names start with, and the names of their parts.
+    fn names(&self) -> (&'static str, BlockNames) {
+        let bert = BlockNames {
+            attention: [
+                "attention.self.query",
+                "attention.self.key",
+                "attention.self.value",
+                "attention.output.dense",
+                "attention.output.LayerNorm",
+            ],
+            recall: None,
+            expand: "intermediate.dense",
+            gate: None,
+            contract: "output.dense",
+            norm: "output.LayerNorm",
+        };
+        match self.model_type.as_str() {
+            "distilbert" => {
+                let attention = ["attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin", "sa_layer_norm"];
+                let (expand, contract, norm) = ("ffn.lin1", "ffn.lin2", "output_layer_norm");
+                ("transformer.layer", BlockNames { attention, expand, contract, norm, ..bert })
             }
-        } else {
-            Names {
-                layers: "encoder.layer",
-                query_key_value: ["attention.self.query", "attention.self.key", "attention.self.value"],
-                merge: "attention.output.dense",
-                merge_norm: "attention.output.LayerNorm",
-                expand: "intermediate.dense",
-                contract: "output.dense",
-                contract_norm: "output.LayerNorm",
-            }
+            deberta::MODEL_TYPE => ("encoder.layer", BlockNames { attention: deberta::ATTENTION_NAMES, ..bert }),
+            _ => ("encoder.layer", bert),
         }
     }
-}
 
-struct Names {
-    layers: &'static str,
-    query_key_value: [&'static str; 3],
-    merge: &'static str,
-    merge_norm: &'static str,
-    expand: &'static str,
-    contract: &'static str,
-    contract_norm: &'static str,
+    pub fn epsilon(&self) -> f32 {
+        self.layer_norm_eps.unwrap_or(1e-12)
+    }
+
+    fn block_shape(&self) -> BlockShape {
+        let (width, heads) = (self.hidden_size, self.num_attention_heads);
+        // DeBERTa's logits are sums of three products.
+        let products = if self.is_deberta() { 3 } else { 1 };
+        BlockShape {
+            width,
+            heads,
+            attention_width: width,
+            inner: self.intermediate_size,
+            activation: Activation::Gelu,
+            epsilon: self.epsilon(),
+            scale: ((products * width / heads) as f32).sqrt().recip(),
+            kind: BlockKind::Bert,
+        }
+    }
+
+    fn is_deberta(&self) -> bool {
+        self.model_type == deberta::MODEL_TYPE
+    }
 }
 
 /// Which attention maps to keep. Each channel is a weighted sum of heads' maps.
@@ -128,93 +154,84 @@ impl HeadMix {
     }
 }
 
-struct Layer {
-    query_key_value: Linear,
-    merge: Linear,
-    merge_norm: LayerNorm,
-    feed_forward: Option<FeedForward>,
-}
-
-struct FeedForward {
-    expand: Linear,
-    contract: Linear,
-    norm: LayerNorm,
-}
-
 pub struct Bert {
     pieces: Embedding,
-    /// With the first segment's vector added.
-    positions: Embedding,
+    positions: Positions,
     embedding_norm: LayerNorm,
-    layers: Vec<Layer>,
+    layers: Vec<Block>,
     heads: usize,
     device: Device,
+}
+
+#[expect(clippy::large_enum_variant, reason = "a network has one")]
+enum Positions {
+    /// A row for each position in the first segment, then from `second` on for each in the second.
+    Absolute { table: Embedding, second: usize },
+    Relative(deberta::Distances),
 }
 
 pub struct Output {
     /// `[pieces, width]` after the embeddings and after each half of a layer.
     pub states: Vec<Tensor<2>>,
-    /// The mixed maps, laid out as [`attend`] does.
+    /// The mixed maps, laid out as [`Attention`](super::layers::Attention) does.
     pub attention: Option<Tensor<1>>,
 }
 
 impl Bert {
     /// Loads nothing past `depth`.
     pub fn load(config: &Config, loader: &mut Loader, depth: Depth) -> Result<Self> {
-        let (width, inner, weights) = (config.hidden_size, config.intermediate_size, loader.weights);
-        let epsilon = config.layer_norm_eps.unwrap_or(1e-12);
-        let embeddings = |name: &str| config.tensor_name(weights, &format!("embeddings.{name}"));
-
-        let mut positions = loader
-            .matrix(&embeddings("position_embeddings.weight"), [config.max_position_embeddings, width])?
-            .narrow(0, config.first_position(), config.window());
-        if config.type_vocab_size > 0 {
-            let segments =
-                loader.matrix(&embeddings("token_type_embeddings.weight"), [config.type_vocab_size, width])?;
-            positions = positions + segments.narrow(0, 0, 1);
-        }
-        let names = config.names();
+        let (width, weights, (prefix, names)) = (config.hidden_size, loader.weights, config.names());
+        let name = |name: &str| config.tensor_name(weights, name);
         let layers = (0..depth.layers()).map(|index| {
-            let name = |part: &str| config.tensor_name(weights, &format!("{}.{index}.{part}", names.layers));
-            let feed_forward = (Depth::whole(index + 1) <= depth).then(|| {
-                Ok(FeedForward {
-                    expand: Linear::load(loader, &name(names.expand), width, inner)?.then(Activation::Gelu),
-                    contract: Linear::load(loader, &name(names.contract), inner, width)?,
-                    norm: LayerNorm::load(loader, &name(names.contract_norm), width, epsilon)?,
-                })
-            });
-            Ok(Layer {
-                feed_forward: feed_forward.transpose()?,
-                query_key_value: Linear::joined(loader, &names.query_key_value.map(name), width, width)?,
-                merge: Linear::load(loader, &name(names.merge), width, width)?,
-                merge_norm: LayerNorm::load(loader, &name(names.merge_norm), width, epsilon)?,
-            })
+            let load = if Depth::whole(index + 1) <= depth { Block::load } else { Block::load_attention };
+            load(&mut loader.clone(), &name(&format!("{prefix}.{index}")), names, config.block_shape())
         });
+        let layers = layers.collect::<Result<Vec<_>>>()?;
+        let positions = if config.is_deberta() {
+            Positions::Relative(deberta::Distances::load(config, loader, &name("encoder"), &layers)?)
+        } else {
+            let mut table = loader
+                .matrix(&name("embeddings.position_embeddings.weight"), [config.max_position_embeddings, width])?
+                .narrow(0, config.first_position(), config.window());
+            if config.type_vocab_size > 0 {
+                let segments = loader.matrix(&name("embeddings.token_type_embeddings.weight"), [config.type_vocab_size, width])?;
+                let in_segment = |segment| table.clone() + segments.clone().narrow(0, segment, 1);
+                table = Tensor::cat((0..config.type_vocab_size.min(2)).map(in_segment).collect(), 0);
+            }
+            Positions::Absolute { second: table.dims()[0] - config.window(), table: Embedding::Resident(table) }
+        };
         Ok(Self {
-            layers: layers.collect::<Result<_>>()?,
-            pieces: Embedding::load(loader, &embeddings("word_embeddings.weight"), [config.vocab_size, width])?,
-            positions: Embedding::Resident(positions),
-            embedding_norm: LayerNorm::load(loader, &embeddings("LayerNorm"), width, epsilon)?,
+            layers,
+            positions,
+            pieces: Embedding::load(loader, &name(WORD_EMBEDDINGS), [config.vocab_size, width])?,
+            embedding_norm: LayerNorm::load(loader, &name("embeddings.LayerNorm"), width, config.epsilon())?,
             heads: config.num_attention_heads,
             device: loader.compute.device().clone(),
         })
     }
 
-    /// `ids` has one piece for each row of `layout`.
-    pub fn forward(&self, ids: &[usize], layout: &Layout, mix: &HeadMix) -> Output {
-        let positions = layout.spread(0, std::iter::repeat(0..));
-        let (pieces, positions) = (self.pieces.rows(ids, &self.device), self.positions.rows(&positions, &self.device));
-        let mut state = self.embedding_norm.of_sum(pieces, positions);
+    pub fn forward(&self, batch: &[&Pieces], layout: &Layout, mix: &HeadMix) -> Output {
+        let pieces = self.pieces.rows(&Pieces::spread(batch, layout), &self.device);
+        let mut state = match &self.positions {
+            Positions::Absolute { table, second } => {
+                let rows = |pieces: &&Pieces| {
+                    let start = pieces.second.unwrap_or(usize::MAX);
+                    (0..).map(move |position| position + if position >= start { *second } else { 0 })
+                };
+                self.embedding_norm.of_sum(pieces, table.rows(&layout.spread(0, batch.iter().map(rows)), &self.device))
+            }
+            Positions::Relative(_) => self.embedding_norm.forward(pieces),
+        };
         let mut output = Output { states: vec![state.clone()], attention: None };
         for (index, layer) in self.layers.iter().enumerate() {
             let mix: Vec<&[f32]> = mix.channels.iter().map(|all| &all[index * self.heads..][..self.heads]).collect();
-            let (context, maps) = attend(layer.query_key_value.forward(state.clone()), self.heads, layout, &mix);
-            state = layer.merge_norm.of_sum(layer.merge.forward(context), state);
-            output.states.push(state.clone());
-            if let Some(FeedForward { expand, contract, norm }) = &layer.feed_forward {
-                state = norm.of_sum(contract.forward(expand.forward(state.clone())), state);
-                output.states.push(state.clone());
-            }
+            let bias = match &self.positions {
+                Positions::Absolute { .. } => Bias::None,
+                Positions::Relative(distances) => distances.bias(index),
+            };
+            let (attended, maps) = layer.attend(state, layout, bias, &mix);
+            state = layer.feed(attended.clone());
+            output.states.extend([attended, state.clone()]);
             output.attention = output.attention.into_iter().chain(maps).reduce(|sum, maps| sum + maps);
         }
         output

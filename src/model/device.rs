@@ -114,6 +114,10 @@ impl Compute {
         self.is_gpu
     }
 
+    pub fn precision(&self) -> Precision {
+        self.precision
+    }
+
     pub(super) fn packing(&self) -> Option<Precision> {
         (!self.is_gpu).then_some(self.precision)
     }

@@ -5,36 +5,29 @@ use std::ops::Range;
 use burn::tensor::Tensor;
 
 use super::bert::{self, Bert, Config, HeadMix};
-use super::layers::{pool_words, read_floats};
+use super::card::Card;
+use super::layers::{Memory, pool_words, read_floats};
 use super::{Compute, Depth, Layout, Loader, ModelSource, Pieces, Tokenizer, Weights};
 use crate::error::{Error, Result};
 
 /// A model's files, checked but not yet loaded.
 pub struct Checkpoint {
     pub source: ModelSource,
-    config: Config,
-    weights: Weights,
+    pub(super) config: Config,
+    pub(super) weights: Weights,
 }
 
 impl Checkpoint {
     pub fn open(source: &ModelSource) -> Result<Self> {
-        let unsupported = |cause: String| {
-            let kinds = bert::MODEL_TYPES.join(", ");
-            Error::model(source, format!("{cause}; choose an encoder of one of these types: {kinds}"))
-        };
-        let path = source.require("config.json")?;
-        let json: serde_json::Value = serde_json::from_reader(crate::io::open_text(&path)?)
-            .map_err(|error| Error::model(path.display(), format!("{error}; delete it and fetch it again")))?;
-        let kind = json["model_type"].as_str().unwrap_or("unnamed");
-        if !bert::MODEL_TYPES.contains(&kind) {
-            return Err(unsupported(format!("its type, {kind}, is not supported")));
-        }
-        let config: Config =
-            serde_json::from_value(json).map_err(|error| unsupported(format!("config.json: {error}")))?;
+        Self::of(&Card::read(source, &bert::MODEL_TYPES)?)
+    }
+
+    pub(super) fn of(card: &Card) -> Result<Self> {
+        let config: Config = card.parse()?;
         if let Some(objection) = config.objection() {
-            return Err(unsupported(objection));
+            return Err(card.unsupported(objection));
         }
-        Ok(Self { source: source.clone(), config, weights: Weights::open(&source.require("model.safetensors")?)? })
+        Ok(Self { source: card.source.clone(), config, weights: card.weights()? })
     }
 
     pub fn depth(&self) -> usize {
@@ -118,11 +111,22 @@ impl Encoder {
         &self.compute
     }
 
+    /// The last state of every piece, `[pieces, width]`.
+    pub(super) fn last_states(&self, batch: &[&Pieces]) -> Memory {
+        let layout = self.compute.layout(batch.iter().map(|pieces| pieces.ids.len()).collect());
+        let mut states = self.network.forward(batch, &layout, &HeadMix::default()).states;
+        Memory { rows: states.pop().expect("there are the embeddings"), layout }
+    }
+
+    /// All the layers of a model, for one of its own heads to read.
+    pub(super) fn whole(checkpoint: &Checkpoint, compute: &Compute) -> Result<Self> {
+        Self::load(checkpoint, &[Depth::whole(checkpoint.depth())], compute)
+    }
+
     pub fn encode(&self, batch: &[&Pieces], mix: &HeadMix) -> Encoded {
         let pieces = self.compute.layout(batch.iter().map(|pieces| pieces.ids.len()).collect());
         let words = pieces.with_lengths(batch.iter().map(|pieces| pieces.words.len()));
-        let ids = pieces.spread(0, batch.iter().map(|pieces| pieces.ids.iter().map(|&id| id as usize)));
-        let output = self.network.forward(&ids, &pieces, mix);
+        let output = self.network.forward(batch, &pieces, mix);
         let states = self.layers.iter().map(|depth| output.states[depth.halves].clone()).collect();
         let vectors = pool_words(states, batch, &pieces, &words);
         Encoded { vectors, words, attention: output.attention, channels: mix.channels.len() }

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use tokenizers::Model;
 use tokenizers::models::ModelWrapper;
+use tokenizers::models::bpe::BPE;
+use tokenizers::pre_tokenizers::byte_level::ByteLevel;
 use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 
-use super::ModelSource;
+use super::{Layout, ModelSource};
 use crate::error::{Error, Result};
 
 /// The encoder reads this many pieces of a word. Only the likes of URLs have more, and their text stays whole.
@@ -21,14 +23,26 @@ pub struct Pieces {
     pub ids: Vec<u32>,
     /// Each word's place in `ids`. No range is empty.
     pub words: Vec<Range<usize>>,
+    /// Where the second text of a pair starts.
+    pub second: Option<usize>,
+}
+
+impl Pieces {
+    /// The piece of each row of `layout`.
+    pub(super) fn spread(batch: &[&Self], layout: &Layout) -> Vec<usize> {
+        layout.spread(0, batch.iter().map(|pieces| pieces.ids.iter().map(|&id| id as usize)))
+    }
 }
 
 pub struct Tokenizer {
     inner: tokenizers::Tokenizer,
     /// In WordPiece a plain word that the vocabulary lists is its own piece, which spares the whole pipeline.
     is_word_piece: bool,
-    open: u32,
+    /// T5 has none.
+    open: Option<u32>,
     close: u32,
+    /// RoBERTa and its kin put two between the texts of a pair.
+    separators: usize,
     unknown: u32,
 }
 
@@ -36,16 +50,20 @@ impl Tokenizer {
     /// `vocabulary` is the number of rows in the model's embedding table.
     pub fn load(source: &ModelSource, vocabulary: usize) -> Result<Self> {
         let broken = |error| Error::model(source, format!("its tokenizer cannot be read ({error}); fetch it again"));
-        let mut inner = match source.fetch("tokenizer.json")? {
-            Some(path) => tokenizers::Tokenizer::from_file(path).map_err(broken)?,
-            None => {
-                let pieces = WordPiece::from_file(&source.require("vocab.txt")?.to_string_lossy()).build();
-                let mut inner = tokenizers::Tokenizer::new(pieces.map_err(broken)?);
-                let lowercase = inner.token_to_id("The").is_none();
-                inner.with_normalizer(Some(BertNormalizer::new(true, true, None, lowercase))).map_err(broken)?;
-                inner.with_pre_tokenizer(Some(BertPreTokenizer));
-                inner
-            }
+        let mut inner = if let Some(path) = source.fetch("tokenizer.json")? {
+            tokenizers::Tokenizer::from_file(path).map_err(broken)?
+        } else if let Some(merges) = source.fetch("merges.txt")? {
+            let pieces = BPE::from_file(&source.require("vocab.json")?.to_string_lossy(), &merges.to_string_lossy());
+            let mut inner = tokenizers::Tokenizer::new(pieces.build().map_err(broken)?);
+            inner.with_pre_tokenizer(Some(ByteLevel::default().add_prefix_space(false)));
+            inner
+        } else {
+            let pieces = WordPiece::from_file(&source.require("vocab.txt")?.to_string_lossy()).build();
+            let mut inner = tokenizers::Tokenizer::new(pieces.map_err(broken)?);
+            let lowercase = inner.token_to_id("The").is_none();
+            inner.with_normalizer(Some(BertNormalizer::new(true, true, None, lowercase))).map_err(broken)?;
+            inner.with_pre_tokenizer(Some(BertPreTokenizer));
+            inner
         };
         inner.with_padding(None).with_truncation(None).map_err(broken)?;
         // A "[SEP]" in the user's text is text.
@@ -59,7 +77,8 @@ impl Tokenizer {
         };
         Ok(Self {
             is_word_piece: matches!(inner.get_model(), ModelWrapper::WordPiece(_)),
-            open: special(["[CLS]", "<s>"])?,
+            open: special(["[CLS]", "<s>"]).ok(),
+            separators: if inner.token_to_id("[SEP]").is_some() { 1 } else { 2 },
             close: special(["[SEP]", "</s>"])?,
             unknown: special(["[UNK]", "<unk>"])?,
             inner,
@@ -70,6 +89,32 @@ impl Tokenizer {
         self.encode_capped(words, MOST_PIECES)
     }
 
+    /// The pieces of running text, without marks, and the bytes of each.
+    pub fn text_with_offsets(&self, text: &str) -> (Vec<u32>, Vec<(usize, usize)>) {
+        let encoding = self.inner.encode(text, false).unwrap_or_default();
+        (encoding.get_ids().to_vec(), encoding.get_offsets().to_vec())
+    }
+
+    pub fn text(&self, text: &str) -> Vec<u32> {
+        self.inner.encode_fast(text, false).unwrap_or_default().get_ids().to_vec()
+    }
+
+    pub fn mask(&self) -> Option<u32> {
+        ["[MASK]", "<mask>"].into_iter().find_map(|name| self.inner.token_to_id(name))
+    }
+
+    /// One text, or a pair, between the model's marks.
+    pub fn marked(&self, first: &[u32], second: Option<&[u32]>) -> Pieces {
+        let mut pieces = Pieces { ids: self.open.iter().chain(first).copied().collect(), ..Pieces::default() };
+        if let Some(second) = second {
+            pieces.ids.extend(std::iter::repeat_n(self.close, self.separators));
+            pieces.second = Some(pieces.ids.len());
+            pieces.ids.extend(second);
+        }
+        pieces.ids.push(self.close);
+        pieces
+    }
+
     /// Reads fewer pieces of the longest words if that is what it takes to fit. The words themselves must fit.
     pub fn encode_within(&self, words: &[&str], window: usize) -> Pieces {
         let attempts = (2..=MOST_PIECES).rev().map(|most| self.encode_capped(words.iter().copied(), most));
@@ -78,8 +123,8 @@ impl Tokenizer {
     }
 
     fn encode_capped<'a>(&self, words: impl IntoIterator<Item = &'a str>, most_pieces: usize) -> Pieces {
-        let mut pieces = Pieces { ids: Vec::with_capacity(64), words: Vec::with_capacity(48) };
-        pieces.ids.push(self.open);
+        let mut pieces = Pieces { ids: Vec::with_capacity(64), words: Vec::with_capacity(48), second: None };
+        pieces.ids.extend(self.open);
         for word in words {
             let start = pieces.ids.len();
             self.push_word(word, &mut pieces.ids);

@@ -129,6 +129,7 @@ impl Table {
 }
 
 /// Reads a file's weights onto a device.
+#[derive(Clone)]
 pub struct Loader<'a> {
     pub weights: &'a Weights,
     pub compute: &'a Compute,

@@ -37,7 +37,7 @@ fn compare(index: usize, precision: Precision, [hidden_tolerance, attention_tole
         let piece_by_piece = |sentence: &Sentence| {
             let ids = encoder.tokenizer.encode(sentence.words.iter().map(String::as_str)).ids;
             assert_eq!(ids, sentence.ids, "{model}: {:?}", sentence.words);
-            Pieces { words: (0..ids.len()).map(|piece| piece..piece + 1).collect(), ids }
+            Pieces { words: (0..ids.len()).map(|piece| piece..piece + 1).collect(), ids, second: None }
         };
         let pieces: Vec<Pieces> = sentences.iter().map(piece_by_piece).collect();
         let mut mix = HeadMix::last_layer(layer, checkpoint.heads());

@@ -8,5 +8,6 @@ mod common;
 mod encoder;
 mod failures;
 mod gpu;
+mod heads;
 mod invariance;
 mod training;

@@ -1,51 +1,90 @@
-//! Attention within the packed sequences of a batch: the encoder's, and each word's choice of a head.
+//! Attention within the packed sequences of a batch: a transformer's, and each word's choice of a head.
+
+use std::ops::Range;
 
 use rten_simd::{Isa, SimdOp};
 
 use super::pairs::{Pairs, Strided, padded, product};
 use crate::model::Layout;
 
-/// Gives the context, `[rows, width]`, and each sequence's `[channels, length, length]` mixed maps.
-pub struct SelfAttention<'a> {
-    /// `[rows, 3 * width]`
-    pub query_key_value: &'a [f32],
+/// As [`Bias`](crate::model::layers::Bias), in plain memory.
+#[derive(Clone, Copy)]
+pub enum HostBias<'a> {
+    None,
+    Pairs(&'a [f32]),
+    Disentangled { rows: &'a [f32], bucket: &'a (dyn Fn(isize) -> usize + Sync) },
+}
+
+/// Gives the context, `[rows, width]`, and each sequence's `[channels, queries, keys]` mixed maps.
+pub struct PackedAttention<'a> {
+    /// Rows that start with a query.
+    pub queries: (&'a [f32], &'a Layout),
+    /// Rows that end with a key and a value.
+    pub keys_values: (&'a [f32], &'a Layout),
+    pub width: usize,
     pub heads: usize,
-    pub layout: &'a Layout,
+    pub scale: f32,
+    pub bias: HostBias<'a>,
     /// `[channel][head]`
     pub mix: &'a [&'a [f32]],
 }
 
-impl SimdOp for SelfAttention<'_> {
+/// The `depth` columns from `column` on, of some rows of a matrix.
+#[inline(always)]
+fn block<'a>(values: &'a [f32], step: usize, rows: &Range<usize>, column: usize, depth: usize) -> Strided<'a> {
+    Strided { values: &values[rows.start * step + column..rows.end * step], shape: [rows.len(), depth], steps: [step, 1] }
+}
+
+impl SimdOp for PackedAttention<'_> {
     type Output = (Vec<f32>, Vec<f32>);
 
     #[inline(always)]
-    fn eval<I: Isa>(self, isa: I) -> Self::Output {
-        let width = self.query_key_value.len() / self.layout.rows() / 3;
-        let depth = width / self.heads;
-        let padded_depth = padded(isa, depth);
-        let (mut context, mut maps) = (vec![0.0; self.layout.rows() * width], Vec::new());
+    fn eval<I: Isa>(mut self, isa: I) -> Self::Output {
+        let Self { queries: (input, layout), keys_values: (memory, memory_layout), width, scale, .. } = self;
+        let (step, memory_step) = (input.len() / layout.rows(), memory.len() / memory_layout.rows());
+        let (depth, padded_depth) = (width / self.heads, padded(isa, width / self.heads));
+        let (mut context, mut maps) = (vec![0.0; layout.rows() * width], Vec::new());
         let (mut pairs, mut values, mut blended, mut mixed) = (Pairs::default(), Vec::new(), Vec::new(), Vec::new());
-        for rows in self.layout.sequences() {
-            let (length, input) = (rows.len(), &self.query_key_value[rows.start * 3 * width..rows.end * 3 * width]);
-            let map_size = length * padded(isa, length);
-            values.resize(length * padded_depth, 0.0);
+        let mut distances = Distances::default();
+        for (rows, key_rows) in layout.sequences().iter().zip(memory_layout.sequences()) {
+            let (length, key_count) = (rows.len(), key_rows.len());
+            let map_size = key_count * padded(isa, length);
+            values.resize(key_count * padded_depth, 0.0);
             blended.resize(length * padded_depth, 0.0);
             mixed.clear();
             mixed.resize(self.mix.len() * map_size, 0.0f32);
+            if let HostBias::Disentangled { bucket, .. } = self.bias {
+                distances.buckets = (1 - length as isize..length as isize).map(bucket).collect();
+            }
             for head in 0..self.heads {
-                let part = |index: usize| Strided {
-                    values: &input[index * width + head * depth..],
-                    shape: [length, depth],
-                    steps: [3 * width, 1],
-                };
-                pairs.score(isa, part(0), part(1), (depth as f32).sqrt().recip());
+                let (column, first_key) = (head * depth, memory_step - 2 * width);
+                let queries = block(input, step, rows, column, depth);
+                let keys = block(memory, memory_step, key_rows, first_key + column, depth);
+                pairs.score(isa, queries, keys, scale);
+                match &mut self.bias {
+                    HostBias::None => {}
+                    HostBias::Pairs(rest) => {
+                        let bias = rest.split_off(..key_count * length).expect("there is a bias for each pair");
+                        for (scores, bias) in pairs.scores.chunks_exact_mut(pairs.width).zip(bias.chunks_exact(length)) {
+                            for (score, bias) in scores.iter_mut().zip(bias) {
+                                *score += bias;
+                            }
+                        }
+                    }
+                    HostBias::Disentangled { rows, .. } => {
+                        let used = distances.buckets[0]..distances.buckets[2 * length - 2] + 1;
+                        let of_distances = [0, width].map(|part| block(rows, 3 * width, &used, part + column, depth));
+                        distances.add(isa, &mut pairs, keys, of_distances, scale);
+                    }
+                }
                 pairs.softmax(isa);
-                for (to, from) in values.chunks_exact_mut(padded_depth).zip(part(2).values.chunks(3 * width)) {
+                let from = block(memory, memory_step, key_rows, first_key + width + column, depth);
+                for (to, from) in values.chunks_exact_mut(padded_depth).zip(from.values.chunks(memory_step)) {
                     to[..depth].copy_from_slice(&from[..depth]);
                 }
-                let shares = Strided { values: &pairs.scores, shape: [length, length], steps: [1, pairs.width] };
+                let shares = Strided { values: &pairs.scores, shape: [length, key_count], steps: [1, pairs.width] };
                 product(isa, shares, &values, padded_depth, &mut blended);
-                let context = context[rows.start * width + head * depth..].chunks_mut(width);
+                let context = context[rows.start * width + column..].chunks_mut(width);
                 for (to, from) in context.zip(blended.chunks_exact(padded_depth)) {
                     to[..depth].copy_from_slice(&from[..depth]);
                 }
@@ -65,6 +104,32 @@ impl SimdOp for SelfAttention<'_> {
             }
         }
         (context, maps)
+    }
+}
+
+/// Room for DeBERTa's two terms within one sequence.
+#[derive(Default)]
+struct Distances {
+    /// For each distance, from the most negative up. They never fall.
+    buckets: Vec<usize>,
+    of_queries: Vec<f32>,
+    of_keys: Pairs,
+}
+
+impl Distances {
+    /// `of_distances` are the queries and keys of the buckets in use.
+    #[inline(always)]
+    fn add<I: Isa>(&mut self, isa: I, pairs: &mut Pairs, keys: Strided, of_distances: [Strided; 2], scale: f32) {
+        let (length, width) = (keys.shape[0], pairs.width);
+        self.of_queries.resize(of_distances[1].shape[0] * width, 0.0);
+        product(isa, of_distances[1], &pairs.transposed, width, &mut self.of_queries);
+        self.of_keys.score(isa, keys, of_distances[0], scale);
+        for (key, scores) in pairs.scores.chunks_exact_mut(width).enumerate() {
+            for (query, (score, bucket)) in scores[..length].iter_mut().zip(&self.buckets[length - 1 - key..]).enumerate() {
+                let row = (bucket - self.buckets[0]) * width;
+                *score += self.of_queries[row + query] + self.of_keys.scores[row + key];
+            }
+        }
     }
 }
 

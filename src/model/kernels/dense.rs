@@ -17,6 +17,8 @@ pub enum Activation {
     Identity,
     Relu,
     Gelu,
+    /// GELU by way of tanh, as T5 was trained with.
+    TanhGelu,
 }
 
 impl Activation {
@@ -28,6 +30,7 @@ impl Activation {
                 || values.iter_mut().for_each(|value| *value = value.max(0.0)),
             ),
             Self::Gelu if precision == Precision::Int8 => PolynomialGelu.map_mut(values),
+            Self::TanhGelu => rten_vecmath::ApproxGelu {}.map_mut(values),
             Self::Gelu => rten_vecmath::Gelu {}.map_mut(values),
         }
     }

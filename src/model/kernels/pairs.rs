@@ -59,7 +59,9 @@ pub fn product<I: Isa>(isa: I, left: Strided, right: &[f32], width: usize, outpu
 pub struct Pairs {
     pub scores: Vec<f32>,
     pub width: usize,
-    transposed: Vec<f32>,
+    /// `[depth, width]`: the queries, scaled.
+    pub transposed: Vec<f32>,
+    queries: usize,
 }
 
 impl Pairs {
@@ -67,7 +69,7 @@ impl Pairs {
     #[inline(always)]
     pub fn score<I: Isa>(&mut self, isa: I, queries: Strided, keys: Strided, scale: f32) {
         let [length, depth] = queries.shape;
-        self.width = padded(isa, length);
+        (self.queries, self.width) = (length, padded(isa, length));
         self.transposed.clear();
         self.transposed.resize(depth * self.width, 0.0);
         for query in 0..length {
@@ -76,15 +78,14 @@ impl Pairs {
                 column[query] = value * scale;
             }
         }
-        self.scores.resize(length * self.width, 0.0);
+        self.scores.resize(keys.shape[0] * self.width, 0.0);
         product(isa, keys, &self.transposed, self.width, &mut self.scores);
     }
 
     #[inline(always)]
     pub fn softmax<I: Isa>(&mut self, isa: I) {
         let ops = isa.f32();
-        let queries = self.scores.len() / self.width;
-        for column in (0..queries).step_by(ops.len()) {
+        for column in (0..self.queries).step_by(ops.len()) {
             let (mut highest, mut total) = (ops.splat(f32::MIN), ops.zero());
             for row in self.scores.chunks_exact(self.width) {
                 highest = ops.max(highest, ops.load(&row[column..]));

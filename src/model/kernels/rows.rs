@@ -44,3 +44,20 @@ pub fn mean_of(rows: &[f32], mean: &mut [f32]) {
         mean.iter_mut().for_each(|value| *value *= share);
     }
 }
+
+pub fn dot(one: &[f32], other: &[f32]) -> f32 {
+    const LANES: usize = 16;
+    let ((whole, rest), (other_whole, other_rest)) = (one.as_chunks::<LANES>(), other.as_chunks::<LANES>());
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0; LANES];
+            for (one, other) in whole.iter().zip(other_whole) {
+                for lane in 0..LANES {
+                    sums[lane] += one[lane] * other[lane];
+                }
+            }
+            sums.into_iter().chain(rest.iter().zip(other_rest).map(|(one, other)| one * other)).sum()
+        },
+    )
+}

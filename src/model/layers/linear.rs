@@ -4,7 +4,7 @@ use burn::tensor::{Tensor, activation};
 
 use super::host::Host;
 use crate::error::Result;
-use crate::model::Parameters;
+use crate::model::{Parameters, Precision};
 use crate::model::kernels::{Activation, Dense};
 
 pub struct Linear {
@@ -29,19 +29,30 @@ impl Linear {
 
     /// Several layers that read the same input, as one product with their outputs side by side.
     pub fn joined(parameters: &mut impl Parameters, names: &[String], inputs: usize, outputs: usize) -> Result<Self> {
-        let mut stack = |part: &str, shape, axis| {
-            let parts = names.iter().map(|name| parameters.matrix(&format!("{name}.{part}"), shape));
-            let mut parts = parts.collect::<Result<Vec<_>>>()?;
-            Result::<_>::Ok(if parts.len() == 1 { parts.remove(0) } else { Tensor::cat(parts, axis) })
-        };
-        let (weight, bias) = (stack("weight", [outputs, inputs], 0)?, stack("bias", [1, outputs], 1)?);
-        let product = match parameters.packing() {
+        let weight = stack(parameters, names, "weight", [outputs, inputs], 0)?;
+        Ok(Self::new(weight, stack(parameters, names, "bias", [1, outputs], 1)?, parameters.packing()))
+    }
+
+    pub fn joined_without_bias(
+        parameters: &mut impl Parameters,
+        names: &[String],
+        inputs: usize,
+        outputs: usize,
+    ) -> Result<Self> {
+        let weight = stack(parameters, names, "weight", [outputs, inputs], 0)?;
+        let bias = Tensor::zeros([1, names.len() * outputs], &weight.device());
+        Ok(Self::new(weight, bias, parameters.packing()))
+    }
+
+    /// From `[outputs, inputs]` and `[1, outputs]`.
+    pub fn new(weight: Tensor<2>, bias: Tensor<2>, packing: Option<Precision>) -> Self {
+        let product = match packing {
             Some(precision) => {
                 Product::Packed(Dense::new(Host::new(weight).values(), Host::new(bias).into_values(), precision))
             }
             None => Product::Portable { weight, bias },
         };
-        Ok(Self { product, activation: Activation::Identity })
+        Self { product, activation: Activation::Identity }
     }
 
     pub fn then(self, activation: Activation) -> Self {
@@ -63,8 +74,15 @@ impl Linear {
                     Activation::Identity => output,
                     Activation::Relu => activation::relu(output),
                     Activation::Gelu => activation::gelu(output),
+Activation::TanhGelu => activation::gelu_approximate(output),
                 }
             }
         }
     }
+}
+
+fn stack(parameters: &mut impl Parameters, names: &[String], part: &str, shape: [usize; 2], axis: usize) -> Result<Tensor<2>> {
+    let parts = names.iter().map(|name| parameters.matrix(&format!("{name}.{part}"), shape));
+    let mut parts = parts.collect::<Result<Vec<_>>>()?;
+    Ok(if parts.len() == 1 { parts.remove(0) } else { Tensor::cat(parts, axis) })
 }

@@ -3,6 +3,7 @@
 
 mod arcs;
 mod attention;
+mod block;
 mod embedding;
 mod host;
 mod linear;
@@ -10,11 +11,12 @@ mod lstm;
 mod norm;
 
 pub use arcs::{arc_logits, best_heads};
-pub use attention::attend;
+pub use attention::{Attention, Bias, Memory};
+pub use block::{Block, BlockKind, BlockNames, BlockShape};
 pub use embedding::{Embedding, pool_words};
 pub use host::{floats, indices, read_floats, read_indices};
 pub use linear::Linear;
 pub use lstm::BiLstm;
-pub use norm::LayerNorm;
+pub use norm::{LayerNorm, RmsNorm};
 
 pub use super::kernels::Activation;

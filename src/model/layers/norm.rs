@@ -1,4 +1,4 @@
-//! Layer normalisation, fused with the sum that always comes before it.
+//! Normalisation. The layer norm is fused with the sum that always comes before it.
 
 use burn::tensor::{FloatDType, Tensor};
 
@@ -24,6 +24,10 @@ impl LayerNorm {
         })
     }
 
+    pub fn forward(&self, input: Tensor<2>) -> Tensor<2> {
+        self.of_sum(input.zeros_like(), input)
+    }
+
     pub fn of_sum(&self, input: Tensor<2>, residual: Tensor<2>) -> Tensor<2> {
         let (scale, bias) = (self.scale.clone(), self.bias.clone());
         if self.uses_kernel {
@@ -37,5 +41,22 @@ impl LayerNorm {
         let centred = sum.clone() - sum.mean_dim(1);
         let deviation = (centred.clone().square().mean_dim(1) + self.epsilon).sqrt();
         (centred / deviation).cast(scale.dtype()) * scale + bias
+    }
+}
+
+/// T5's norm, which neither centres nor shifts.
+pub struct RmsNorm {
+    scale: Tensor<2>,
+    epsilon: f32,
+}
+
+impl RmsNorm {
+    pub fn load(parameters: &mut impl Parameters, name: &str, width: usize, epsilon: f32) -> Result<Self> {
+        Ok(Self { scale: parameters.matrix(&format!("{name}.weight"), [1, width])?, epsilon })
+    }
+
+    pub fn forward(&self, input: Tensor<2>) -> Tensor<2> {
+        let size = (input.clone().square().mean_dim(1) + self.epsilon).sqrt();
+        input / size * self.scale.clone()
     }
 }

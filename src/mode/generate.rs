@@ -1,0 +1,56 @@
+//! The likelihood of a label's statement as a summary of the text.
+
+use super::window::windows;
+use super::{Answerer, Claim, Term, Terms};
+use crate::error::Result;
+use crate::model::Seq2Seq;
+use crate::schema::{Slots, Wording};
+
+/// Statements in one trie. Attention within it costs the square of its size.
+const TRIE_STATEMENTS: usize = 32;
+/// Room for the words of the request.
+const REQUEST_PIECES: usize = 8;
+
+pub(super) struct Generate(pub Seq2Seq);
+
+impl Generate {
+    /// The log-likelihood of each statement, in the window of `context` that gives it most.
+    fn likelihoods(&self, context: &str, statements: &[String]) -> Result<Vec<f32>> {
+        let (tokenizer, window) = (&self.0.tokenizer, self.0.window());
+        let ids = tokenizer.text(&Slots { context, ..Slots::default() }.fill(&Wording::english().wording.summary));
+        let outputs = Vec::from_iter(statements.iter().map(|statement| tokenizer.marked(&tokenizer.text(statement), None).ids));
+        let longest = outputs.iter().map(Vec::len).max().unwrap_or(0);
+        let mut best = vec![f32::MIN; statements.len()];
+        for part in windows(ids.len(), longest + REQUEST_PIECES, window)? {
+            let input = tokenizer.marked(&ids[part], None);
+            let questions = Vec::from_iter(outputs.chunks(TRIE_STATEMENTS).map(|outputs| (input.clone(), outputs.to_vec())));
+            for (best, pieces) in best.iter_mut().zip(self.0.score(&questions)?.into_iter().flatten()) {
+                *best = best.max(pieces.iter().sum());
+            }
+        }
+        Ok(best)
+    }
+}
+
+impl Answerer for Generate {
+    fn answer(&self, claims: &mut [Claim], wanted: &Terms) -> Result<()> {
+        for claim in claims {
+            let slots = claim.slots();
+            let statements = Vec::from_iter(claim.answers.iter().flat_map(|answer| &answer.label.templates).map(|template| slots.fill(template)));
+            let given_text = self.likelihoods(slots.context, &statements)?;
+            let given_mentions = match wanted.has(Term::GenerateMentions) {
+                true => self.likelihoods(&slots.mentions_alone(), &statements)?,
+                false => vec![0.0; statements.len()],
+            };
+            let mut scored = statements.into_iter().zip(given_text.into_iter().zip(given_mentions));
+            for answer in &mut claim.answers {
+                let own = scored.by_ref().take(answer.label.templates.len());
+                let (statement, (given_text, given_mentions)) = own.max_by(|one, other| one.1.0.total_cmp(&other.1.0)).expect("a label has a template");
+                answer.terms[Term::Generate] = given_text;
+                answer.terms[Term::GenerateMentions] = given_mentions;
+                answer.asked = Some(statement);
+            }
+        }
+        Ok(())
+    }
+}

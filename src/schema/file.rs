@@ -1,0 +1,130 @@
+//! A schema as its TOML file has it, and the checks that it must pass.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::LabelKind;
+use super::label::placeholders;
+use crate::error::{Error, Result};
+
+/// A hypothesis has to share a model's window with its text.
+const LONGEST_WORDING: usize = 400;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SchemaFile {
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub entities: BTreeMap<String, Entry>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub relations: BTreeMap<String, Entry>,
+}
+
+/// What a schema says of one label. `docs/schemas.md` describes each key.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Entry {
+    pub description: Option<String>,
+    pub parent: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub subject: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub object: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub templates: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub symmetric: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub transitive: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub functional: bool,
+    pub inverse: Option<String>,
+    pub threshold: Option<f64>,
+}
+
+/// A label's key, and what is wrong with it.
+type Fault = (&'static str, String);
+
+impl SchemaFile {
+    pub(super) fn parse(place: &str, text: &str) -> Result<Self> {
+        let at = |byte: usize, cause: &str| Error::input(format!("{place}:{}", text[..byte].matches('\n').count() + 1), cause);
+        let file: Self = toml::from_str(text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))?;
+        for (table, kind, entries) in [("entities", LabelKind::Entity, &file.entities), ("relations", LabelKind::Relation, &file.relations)] {
+            for (name, entry) in entries {
+                file.check(name, entry, kind).map_err(|(key, cause)| at(position(text, table, name, key), &cause))?;
+            }
+        }
+        Ok(file)
+    }
+
+    fn check(&self, name: &str, entry: &Entry, kind: LabelKind) -> Result<(), Fault> {
+        check_name(name).map_err(|cause| ("", cause))?;
+        let of_relations = [
+            ("subject", !entry.subject.is_empty()),
+            ("object", !entry.object.is_empty()),
+            ("symmetric", entry.symmetric),
+            ("transitive", entry.transitive),
+            ("functional", entry.functional),
+            ("inverse", entry.inverse.is_some()),
+        ];
+        let (misplaced, owners, slots, asked): (&[_], _, &[_], &[_]) = match kind {
+            LabelKind::Entity => (&of_relations, "relations", &["subject"], &[]),
+            LabelKind::Relation => (&[("parent", entry.parent.is_some())], "entities", &["object", "subject"], &["subject"]),
+        };
+        if let Some((key, _)) = misplaced.iter().find(|(_, is_given)| *is_given) {
+            return Err((key, format!("only {owners} have `{key}`")));
+        }
+        for (key, texts, wanted) in [("templates", &entry.templates, slots), ("questions", &entry.questions, asked)] {
+            texts.iter().try_for_each(|text| check_wording(text, wanted)).map_err(|cause| (key, cause))?;
+        }
+        for (key, types) in [("subject", &entry.subject[..]), ("object", &entry.object), ("parent", entry.parent.as_slice())] {
+            if let Some(unknown) = types.iter().find(|name| !self.entities.contains_key(*name)) {
+                return Err((key, format!("`{unknown}` is not an entity type; add [entities.{unknown}], or correct the name")));
+            }
+        }
+        if let Some(unknown) = entry.inverse.as_ref().filter(|name| !self.relations.contains_key(*name)) {
+            return Err(("inverse", format!("`{unknown}` is not a relation; add [relations.{unknown}], or correct the name")));
+        }
+        let mut ancestors = std::iter::successors(entry.parent.as_ref(), |name| self.entities.get(*name)?.parent.as_ref());
+        if ancestors.nth(self.entities.len()).is_some() {
+            return Err(("parent", format!("the parents of `{name}` go round in a circle")));
+        }
+        match entry.threshold {
+            Some(threshold) if !(0.0..=1.0).contains(&threshold) => Err(("threshold", "give a threshold from 0 to 1".into())),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn check_name(name: &str) -> Result<(), String> {
+    let is_words = name.contains(char::is_alphanumeric) && !name.contains(['{', '}']) && name.len() <= LONGEST_WORDING / 2;
+    is_words.then_some(()).ok_or_else(|| format!("{name:.60?} cannot be a label; give a few words, without braces"))
+}
+
+/// `wanted` is in order of name.
+fn check_wording(text: &str, wanted: &[&str]) -> Result<(), String> {
+    let mut found = Vec::from_iter(placeholders(text));
+    found.sort_unstable();
+    found.dedup();
+    if text.len() > LONGEST_WORDING {
+        return Err(format!("a wording may have {LONGEST_WORDING} bytes, and this has {}", text.len()));
+    }
+    let names = Vec::from_iter(wanted.iter().rev().map(|name| format!("{{{name}}}")));
+    let remedy = if names.is_empty() { "no placeholder".to_owned() } else { format!("{} and no other placeholder", names.join(" and ")) };
+    (found == wanted).then_some(()).ok_or_else(|| format!("{text:?} must have {remedy}"))
+}
+
+/// The byte at which a label's key stands, or else its name.
+fn position(text: &str, table: &str, name: &str, key: &str) -> usize {
+    type Places = BTreeMap<String, BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, toml::Value>>>;
+    let find = |places: Places| {
+        let (label, keys) = places.get(table)?.get_key_value(name)?;
+        Some(keys.get_key_value(key).map_or(label, |(key, _)| key).span().start)
+    };
+    toml::from_str(text).ok().and_then(find).unwrap_or(0)
+}

@@ -1,0 +1,111 @@
+//! A label with every wording that a mode may need.
+
+use super::{Entry, Form, Wording, plain_words};
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    /// Its place among all the schema's labels.
+    pub index: usize,
+    /// As the schema spells it.
+    pub name: String,
+    pub entry: Entry,
+    /// Its name as plain words, then its aliases.
+    pub aliases: Vec<String>,
+    pub gloss: String,
+    /// It holds if any of these does.
+    pub templates: Vec<String>,
+    /// Other ways to say the first template.
+    pub paraphrases: Vec<String>,
+    pub questions: Vec<String>,
+    /// Texts whose `{mask}` stands for `key_word`.
+    pub clozes: Vec<String>,
+    pub key_word: String,
+    /// Absent for an entity type.
+    pub form: Option<Form>,
+    /// It is the parent of another type.
+    pub is_parent: bool,
+}
+
+impl Label {
+    pub(super) fn entity(index: usize, name: &str, entry: &Entry) -> Self {
+        Self::new(index, name, entry, None)
+    }
+
+    pub fn relation(index: usize, name: &str, entry: &Entry) -> Self {
+        Self::new(index, name, entry, Some(Wording::english().form(&plain_words(name))))
+    }
+
+    fn new(index: usize, name: &str, entry: &Entry, form: Option<Form>) -> Self {
+        let (english, words) = (Wording::english(), plain_words(name));
+        let patterns = form.map_or(&english.entity, |form| english.patterns(form));
+        // An identifier such as "programlang" is no word, so a type is spoken of by its first alias.
+        let spoken = entry.aliases.first().filter(|_| form.is_none()).unwrap_or(&words);
+        let article = if spoken.starts_with(['a', 'e', 'i', 'o']) || spoken.starts_with("um") { "an" } else { "a" };
+        let worded = |pattern: &String| fill(pattern, &[("a", article), ("label", spoken)]);
+        let or_default = |given: &Vec<String>, pattern| if given.is_empty() { vec![worded(pattern)] } else { given.clone() };
+        let key_word = english.key_word(spoken, form.unwrap_or(Form::Noun)).to_owned();
+        let clozes = match form {
+            Some(_) => vec![format!("{{context}} {}", fill(&patterns.template, &[("label", &words.replacen(&key_word, "{mask}", 1))]))],
+            None => patterns.clozes.clone(),
+        };
+        let described = |description: &String| fill(&english.wording.gloss, &[("label", spoken), ("description", description)]);
+        Self {
+            index,
+            name: name.to_owned(),
+            gloss: entry.description.as_ref().map_or_else(|| spoken.clone(), described),
+            templates: or_default(&entry.templates, &patterns.template),
+            paraphrases: patterns.paraphrases.iter().map(worded).collect(),
+            questions: or_default(&entry.questions, &patterns.question),
+            aliases: std::iter::once(words.clone()).chain(entry.aliases.clone()).collect(),
+            entry: entry.clone(),
+            clozes,
+            key_word,
+            form,
+            is_parent: false,
+        }
+    }
+}
+
+/// What a template's placeholders stand for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slots<'a> {
+    pub subject: &'a str,
+    pub object: &'a str,
+    pub context: &'a str,
+    pub before: &'a str,
+    pub after: &'a str,
+}
+
+impl Slots<'_> {
+    /// With no content, to measure a model's bias towards a label.
+    pub fn blank() -> Self {
+        let blank = &Wording::english().blank;
+        Self { subject: &blank.subject, object: &blank.object, context: &blank.context, before: "", after: "" }
+    }
+
+    pub fn fill(&self, template: &str) -> String {
+        let Self { subject, object, context, before, after } = *self;
+        fill(template, &[("subject", subject), ("object", object), ("context", context), ("before", before), ("after", after)])
+    }
+
+    /// A context that has the mentions and nothing about them.
+    pub fn mentions_alone(&self) -> String {
+        let blank = &Wording::english().blank;
+        self.fill(if self.object.is_empty() { &blank.mention } else { &blank.mentions })
+    }
+}
+
+pub(super) fn placeholders(template: &str) -> impl Iterator<Item = &str> {
+    template.split('{').skip(1).map(|rest| rest.split_once('}').map_or(rest, |(name, _)| name))
+}
+
+/// In one pass, so that braces in a value stay text. A placeholder with no value stays too.
+fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    let mut parts = template.split('{');
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let filled = |&(name, value): &(&str, _)| Some([value, part.strip_prefix(name)?.strip_prefix('}')?]);
+        text.extend(values.iter().find_map(filled).unwrap_or(["{", part]));
+    }
+    text
+}

@@ -1,0 +1,97 @@
+//! The labels that a user wants, and how each is put into words.
+
+mod file;
+mod label;
+mod wording;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub use file::{Entry, SchemaFile};
+pub use label::{Label, Slots};
+pub use wording::{Form, Wording, plain_words};
+
+use crate::error::{Error, Result};
+
+macro_rules! built_in {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../prompts/schemas/", $name, ".toml")))),*] };
+}
+
+pub const BUILT_IN: [(&str, &str); 11] = built_in!(
+    "general" "conll04" "fewrel" "semeval" "tacred" "ufet"
+    "crossner-ai" "crossner-literature" "crossner-music" "crossner-politics" "crossner-science"
+);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabelKind {
+    Entity,
+    Relation,
+}
+
+/// Labels are in order of name, so that the order in which a user lists them changes nothing.
+#[derive(Clone, Debug)]
+pub struct Schema {
+    pub entities: Vec<Label>,
+    pub relations: Vec<Label>,
+}
+
+impl SchemaFile {
+    /// A built-in schema, a TOML file, or a `.txt` file with one label of `kind` a line.
+    pub fn open(name: &str, kind: LabelKind) -> Result<Self> {
+        if let Some((name, text)) = BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
+            return Self::parse(name, text);
+        }
+        let path = Path::new(name);
+        if !path.exists() {
+            let names = BUILT_IN.map(|(name, _)| name).join(", ");
+            return Err(Error::Options(format!("the schema {name} is neither a file nor one of these: {names}")));
+        }
+        let text = std::io::read_to_string(crate::io::open_text(path)?).map_err(|error| Error::input(name, error))?;
+        match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt")) {
+            true => Self::of_names(name, text.lines(), kind),
+            false => Self::parse(name, &text),
+        }
+    }
+
+    /// Blank names are passed over, and one that repeats counts once.
+    pub fn of_names<'a>(place: &str, names: impl Iterator<Item = &'a str>, kind: LabelKind) -> Result<Self> {
+        let mut file = Self::default();
+        for name in names.map(str::trim).filter(|name| !name.is_empty()) {
+            file::check_name(name).map_err(|cause| Error::input(place, cause))?;
+            file.entries_mut(kind).entry(name.to_owned()).or_default();
+        }
+        Ok(file)
+    }
+
+    pub fn entries_mut(&mut self, kind: LabelKind) -> &mut BTreeMap<String, Entry> {
+        match kind {
+            LabelKind::Entity => &mut self.entities,
+            LabelKind::Relation => &mut self.relations,
+        }
+    }
+}
+
+impl Schema {
+    pub fn new(file: &SchemaFile) -> Self {
+        let entities = file.entities.iter().enumerate().map(|(index, (name, entry))| Label::entity(index, name, entry));
+        let mut entities = Vec::from_iter(entities);
+        for parent in file.entities.values().filter_map(|entry| entry.parent.as_ref()) {
+            if let Ok(index) = entities.binary_search_by(|label| label.name.cmp(parent)) {
+                entities[index].is_parent = true;
+            }
+        }
+        let relations = file.relations.iter().zip(entities.len()..);
+        Self { relations: relations.map(|((name, entry), index)| Label::relation(index, name, entry)).collect(), entities }
+    }
+
+    /// In order of [`Label::index`].
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        self.entities.iter().chain(&self.relations)
+    }
+
+    /// An entity type, then its parent, and so on.
+    pub fn lineage(&self, name: &str) -> impl Iterator<Item = &Label> {
+        let named = |name: &str| Some(&self.entities[self.entities.binary_search_by(|label| label.name.as_str().cmp(name)).ok()?]);
+        std::iter::successors(named(name), move |label| named(label.entry.parent.as_ref()?))
+    }
+}

@@ -1,0 +1,130 @@
+//! `prompts/en/labels.toml`, and the grammar of a bare label.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+pub struct Wording {
+    pub blank: Blank,
+    pub wording: Fixed,
+    pub(super) entity: Patterns,
+    verb: Patterns,
+    predicate: Patterns,
+    noun: Patterns,
+    words: Words,
+}
+
+#[derive(Deserialize)]
+pub struct Blank {
+    pub context: String,
+    pub subject: String,
+    pub object: String,
+    pub mentions: String,
+    pub mention: String,
+}
+
+#[derive(Deserialize)]
+pub struct Fixed {
+    pub is_a: String,
+    pub summary: String,
+    pub(super) gloss: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Patterns {
+    pub template: String,
+    pub question: String,
+    #[serde(default)]
+    pub paraphrases: Vec<String>,
+    #[serde(default)]
+    pub clozes: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Words {
+    prepositions: String,
+    agent: String,
+    auxiliaries: String,
+    verbs: String,
+    participles: String,
+    intransitive: String,
+    plurals: String,
+}
+
+/// What a relation's name is, grammatically.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// "works for"
+    Verb,
+    /// "based in"
+    Predicate,
+    /// "place of birth"
+    Noun,
+}
+
+fn has(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+impl Wording {
+    pub fn english() -> &'static Self {
+        static ENGLISH: LazyLock<Wording> =
+            LazyLock::new(|| toml::from_str(include_str!("../../prompts/en/labels.toml")).expect("the wordings are valid"));
+        &ENGLISH
+    }
+
+    pub(super) fn patterns(&self, form: Form) -> &Patterns {
+        match form {
+            Form::Verb => &self.verb,
+            Form::Predicate => &self.predicate,
+            Form::Noun => &self.noun,
+        }
+    }
+
+    /// Takes [`plain_words`].
+    pub fn form(&self, label: &str) -> Form {
+        let (lists, words) = (&self.words, Vec::from_iter(label.split(' ')));
+        let (first, last) = (words[0], words[words.len() - 1]);
+        let is_open = has(&lists.prepositions, last);
+        let is_present = first.ends_with('s') && !["ss", "us", "is"].iter().any(|ending| first.ends_with(ending)) && !has(&lists.plurals, first);
+        let is_past = first.ends_with("ed") || has(&lists.participles, first);
+        if has(&lists.auxiliaries, first) || has(&lists.intransitive, first) && is_open {
+            Form::Verb
+        } else if is_open {
+            let is_verb = is_present && last != "of" || has(&lists.verbs, first) && !is_past || has(&lists.verbs, first.trim_end_matches('s')) && is_present;
+            if is_verb { Form::Verb } else { Form::Predicate }
+        } else if words.len() == 1 && (is_present || is_past || has(&lists.verbs, first)) {
+            Form::Verb
+        } else if (is_past || is_present) && words.len() > 2 && has(&lists.prepositions, words[1]) && words[1] != "of" {
+            if is_past { Form::Predicate } else { Form::Verb }
+        } else {
+            Form::Noun
+        }
+    }
+
+    /// Whether a phrase is passive, so that its object does the deed.
+    pub fn is_passive(&self, phrase: &str) -> bool {
+        phrase.rsplit(' ').next().is_some_and(|last| last.eq_ignore_ascii_case(&self.words.agent))
+    }
+
+    /// The word that carries a label's meaning.
+    pub(super) fn key_word<'a>(&self, label: &'a str, form: Form) -> &'a str {
+        let is_content = |word: &&str| !has(&self.words.prepositions, word) && !has(&self.words.auxiliaries, word);
+        let mut words = label.split(' ').filter(is_content);
+        if form == Form::Noun { words.next_back() } else { words.next() }.unwrap_or(label)
+    }
+}
+
+/// A name such as `org:founded_by`, `/people/person/placeOfBirth` or `Work_For`, as words in lower case.
+pub fn plain_words(name: &str) -> String {
+    let is_phrase = name.contains(' ');
+    let own = name.rsplit([':', '/', '#']).find(|part| part.contains(char::is_alphanumeric)).filter(|_| !is_phrase);
+    let (mut words, mut previous) = (String::new(), ' ');
+    for letter in own.unwrap_or(name).chars() {
+        words.extend((letter.is_uppercase() && previous.is_lowercase() && !is_phrase).then_some(' '));
+        words.extend(if letter == '_' { ' ' } else { letter }.to_lowercase());
+        previous = letter;
+    }
+    Vec::from_iter(words.split_whitespace()).join(" ")
+}
