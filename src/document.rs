@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::triple::Evidence;
+
 /// One sentence of a document. It owns its text, so a document of any size is never held whole.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sentence {
@@ -16,12 +18,26 @@ pub struct Sentence {
     pub text: String,
     /// The bytes of each word within `text`: in order, not empty, not overlapping, at least one.
     pub word_bytes: Vec<Range<usize>>,
+    pub given: Option<Given>,
+}
+
+/// The mentions that the input gives for a sentence, so that none are looked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Given {
+    /// Bytes of the sentence's text, and any type.
+    pub mentions: Vec<(Range<usize>, Option<String>)>,
+    /// Subjects and objects, as indices into `mentions`. Without them, every pair is asked about.
+    pub pairs: Option<Vec<[usize; 2]>>,
 }
 
 impl Sentence {
     /// The words as the input spells them.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
         self.word_bytes.iter().map(|bytes| &self.text[bytes.clone()])
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        Evidence { index: self.index, start: self.char_start, end: self.char_offset(self.text.len()), text: self.text.clone() }
     }
 
     /// The document offset, in code points, of a byte of `text`.

@@ -28,6 +28,14 @@ impl Error {
         Self::Input { place: place.to_string(), cause: cause.to_string() }
     }
 
+    /// Names the document of an error that the models met in its text.
+    pub fn within(self, place: impl Display) -> Self {
+        match self {
+            Self::Input { cause, .. } => Self::input(place, cause),
+            other => other,
+        }
+    }
+
     pub fn model(model: impl Display, cause: impl Display) -> Self {
         Self::Model { model: model.to_string(), cause: cause.to_string() }
     }

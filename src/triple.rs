@@ -38,6 +38,34 @@ pub struct Triple {
     pub explain: Option<Explanation>,
 }
 
+impl Triple {
+    /// One that the text plainly asserts.
+    pub fn new(
+        task: Task,
+        doc: Arc<str>,
+        sentence: Arc<Evidence>,
+        (subject, relation, object): (Argument, Relation, Argument),
+        score: f32,
+    ) -> Self {
+        Self {
+            v: FORMAT_VERSION,
+            task,
+            doc,
+            sentence,
+            subject,
+            relation,
+            object,
+            score,
+            negated: false,
+            modality: None,
+            source: None,
+            condition: None,
+            group: None,
+            explain: None,
+        }
+    }
+}
+
 /// What is extracted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -45,6 +73,12 @@ pub enum Task {
     /// Open information extraction: relations in the text's own words
     #[default]
     Oie,
+    /// A schema's relations between mentions
+    Relation,
+    /// All the types of each mention
+    Typing,
+    /// Named entities, with one type each
+    Ner,
 }
 
 /// The sentence that states a triple.
@@ -70,6 +104,9 @@ pub struct Argument {
     /// The name that a pronoun or short form refers to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entity: Option<String>,
+    /// The mention's label.
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
 }
 
 /// The words of a relation. An implied word, such as the "is" of an apposition, is in `text` and has no span.
@@ -90,12 +127,17 @@ pub enum Modality {
     Possible,
 }
 
-/// How the search reached a triple.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// How a triple was reached.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Explanation {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<ExplainedStep>,
     /// The sum of the steps' scores, by which the beam ordered the path.
-    pub path_score: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path_score: Option<f32>,
+    /// The prompt, hypothesis or question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
     /// The terms that add up to the log-odds of the triple's score. Empty where the score is no probability.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub log_odds: BTreeMap<String, f32>,

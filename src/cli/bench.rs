@@ -2,14 +2,16 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufRead, Write};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::engine::{Engine, Extracted, Models, Options, Style};
+use crate::engine::{Engine, Extracted, Models, Options, Style, Verifier};
 use crate::error::{Error, Result};
 use crate::eval::{Gold, Half, Prediction, Suite, read_predictions, score_syntax, time_encoder};
+use crate::eval::labelled::{Dataset, LabelledGold, score_verifier};
+use crate::task::labelled::DEFAULT_THRESHOLD;
 use crate::io::{OutputFormat, TripleWriter, open_text};
 use crate::syntax::conllu;
 use crate::text::tokenised;
@@ -23,6 +25,20 @@ enum Benchmark {
     Benchie,
     /// Open triples, by DeepEx's lenient matcher; the style is full unless given
     Oie2016,
+    /// Relations of given pairs, one of 16 forced
+    Fewrel,
+    /// Relations of given pairs of nouns, with their direction (SemEval-2010 task 8)
+    Semeval,
+    /// Relations from raw text, with exact spans
+    Conll04,
+    /// Relations of given, typed pairs
+    Tacred,
+    /// All the types of given mentions, out of 10,331
+    Ufet,
+    /// Named entities in five domains
+    Crossner,
+    /// `t2t verify`, with half of the triples corrupted
+    Webnlg,
     /// The syntax head, on a treebank in CoNLL-U
     Syntax,
     /// The encoder's speed alone, on a file with one sentence a line
@@ -51,6 +67,13 @@ pub struct Arguments {
     /// Draw precision against recall
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// For a schema task, give a row for each of its modes
+    #[arg(long, conflicts_with_all = ["mode", "save", "predictions"])]
+    every_mode: bool,
+    /// For FewRel, use only the names and descriptions in its pid2name.json
+    #[arg(long)]
+    published_labels: bool,
+    /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -62,6 +85,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Carb => (Suite::Carb, Style::Full),
         Benchmark::Benchie => (Suite::Benchie, Style::Compact),
         Benchmark::Oie2016 => (Suite::Oie2016, Style::Full),
+        Benchmark::Fewrel => return arguments.labelled(Dataset::Fewrel),
+        Benchmark::Semeval => return arguments.labelled(Dataset::Semeval),
+        Benchmark::Conll04 => return arguments.labelled(Dataset::Conll04),
+        Benchmark::Tacred => return arguments.labelled(Dataset::Tacred),
+        Benchmark::Ufet => return arguments.labelled(Dataset::Ufet),
+        Benchmark::Crossner => return arguments.labelled(Dataset::Crossner),
+        Benchmark::Webnlg => {
+            arguments.refuse_triple_flags()?;
+            let (models, limit) = (&arguments.options.models, arguments.limit.map(Into::into));
+            return arguments.print(score_verifier(&arguments.data, limit, Verifier::new(models, None)?, models.threads())?);
+        }
         Benchmark::Syntax => {
             let treebank = arguments.sample(conllu::read(&arguments.data)?)?;
             return arguments
@@ -102,13 +136,39 @@ pub fn run(arguments: Arguments) -> Result<()> {
 }
 
 impl Arguments {
-    /// For the suites that score no triples.
-    fn sample<T>(&self, mut sentences: Vec<T>) -> Result<Vec<T>> {
+    fn labelled(&self, dataset: Dataset) -> Result<()> {
+        if self.plot.is_some() || self.half.is_some() {
+            return Err(Error::Options("--plot and --half are for the suites of open triples".into()));
+        }
+        let gold = LabelledGold::read(dataset, &self.data, self.published_labels)?;
+        let gold = self.limit.into_iter().fold(gold, |gold, limit| gold.limit(limit.get()));
+        let threshold = self.options.min_score.unwrap_or(DEFAULT_THRESHOLD);
+        if let Some(path) = &self.predictions {
+            let triples = serde_json::Deserializer::from_reader(open_text(path)?).into_iter().collect::<serde_json::Result<Vec<_>>>();
+            let triples = triples.map_err(|error| Error::input(path.display(), error))?;
+            return self.print(gold.report(vec![gold.score(path.display().to_string(), &triples, threshold)]));
+        }
+        let modes = if self.every_mode { dataset.task().modes() } else { vec![self.options.mode] };
+        let rows = modes.into_iter().map(|mode| {
+            let triples = gold.extract(&Options { mode, ..self.options.clone() })?;
+            self.save.as_ref().map(|path| save(&triples, path)).transpose()?;
+            Ok(gold.score(format!("t2t {}", mode.name()), &triples, threshold))
+        });
+        self.print(gold.report(rows.collect::<Result<_>>()?))
+    }
+
+    fn refuse_triple_flags(&self) -> Result<()> {
         if self.predictions.is_some() || self.save.is_some() || self.plot.is_some() || self.half.is_some() {
             return Err(Error::Options(
                 "--predictions, --save, --plot and --half are for the suites of triples".into(),
             ));
         }
+        Ok(())
+    }
+
+    /// For the suites that score no triples.
+    fn sample<T>(&self, mut sentences: Vec<T>) -> Result<Vec<T>> {
+        self.refuse_triple_flags()?;
         if let Some(limit) = self.limit {
             fastrand::Rng::with_seed(0).shuffle(&mut sentences);
             sentences.truncate(limit.get());
@@ -122,7 +182,7 @@ impl Arguments {
         } else {
             report.to_string()
         };
-        writeln!(std::io::stdout(), "{text}").map_err(|error| Error::output("standard output", error))
+        super::print(text)
     }
 }
 

@@ -11,6 +11,7 @@ use super::{PARTLY_FAILED, tell};
 use crate::engine::{Engine, Extracted, Options};
 use crate::error::{Error, Result};
 use crate::io::{InputFormat, Inputs, OutputFormat, TripleWriter};
+use crate::triple::Task;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let mut inputs = Inputs::new(&arguments.inputs, arguments.input_format);
+    let mut inputs = Inputs::new(&arguments.inputs, arguments.input_format).with_mentions(arguments.options.task != Task::Oie);
     let format = arguments.format(inputs.files())?;
     let engine = Engine::for_input(&arguments.options, inputs.total_bytes())?;
 

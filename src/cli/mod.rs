@@ -2,7 +2,10 @@
 
 mod bench;
 mod extract;
+mod models;
+mod schema;
 mod train;
+mod verify;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
@@ -21,6 +24,16 @@ const COULD_NOT_RUN: u8 = 2;
 enum Command {
     /// Extract triples from text
     Extract(extract::Arguments),
+    /// Say whether texts support or contradict given triples
+    Verify(verify::Arguments),
+    /// Show, draft or tune a schema
+    #[command(subcommand)]
+    Schema(schema::Command),
+    /// List or download the pretrained models
+    Models {
+        #[command(subcommand)]
+        command: Option<models::Command>,
+    },
     /// Score t2t, or another system's output, on a benchmark
     Bench(bench::Arguments),
     /// Train a syntax head or a ranker
@@ -31,6 +44,9 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Extract(arguments) => extract::run(arguments),
+        Command::Verify(arguments) => verify::run(arguments),
+        Command::Schema(command) => schema::run(command),
+        Command::Models { command } => models::run(command.unwrap_or(models::Command::List)).map(|()| ExitCode::SUCCESS),
         Command::Bench(arguments) => bench::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Train(command) => train::run(command).map(|()| ExitCode::SUCCESS),
     };
@@ -42,6 +58,10 @@ pub fn main() -> ExitCode {
             ExitCode::from(COULD_NOT_RUN)
         }
     })
+}
+
+fn print(line: impl Display) -> crate::Result<()> {
+    writeln!(std::io::stdout(), "{line}").map_err(|error| Error::output("standard output", error))
 }
 
 /// Writes to standard error. Unlike `eprintln!`, it does not panic when that is closed.

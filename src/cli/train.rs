@@ -5,15 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::tell;
-use crate::engine::{ModelOptions, Models};
+use crate::engine::{CATALOGUE, ModelOptions, Models};
 use crate::error::{Error, Result};
 use crate::io::{InputFormat, Inputs};
 use crate::model::{Checkpoint, ModelSource};
 use crate::parallel::on_one_thread;
 use crate::syntax::conllu::{self, Annotated};
 use crate::train::{annotate, ranker, syntax};
-
-const DEFAULT_ENCODER: &str = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -22,7 +20,7 @@ pub enum Command {
         #[command(flatten)]
         files: Files,
         /// The encoder
-        #[arg(long, value_name = "ID[@REVISION]|DIR", default_value = DEFAULT_ENCODER)]
+        #[arg(long, value_name = "ID[@REVISION]|DIR", default_value = CATALOGUE[0].source)]
         model: ModelSource,
         /// Threads that run the encoder [default: one for each core]
         #[arg(long, value_name = "N")]

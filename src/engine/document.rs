@@ -56,7 +56,7 @@ impl Tracker {
         results
     }
 
-    fn read(&mut self, Analysed { sentence, verdict, passages }: Analysed) -> Option<Extracted> {
+    fn read(&mut self, Analysed { sentence, verdict, passages, .. }: Analysed) -> Option<Extracted> {
         let document =
             self.document.get_or_insert_with(|| Document { name: sentence.doc.clone(), ..Document::default() });
         self.sentences += 1;
@@ -88,7 +88,7 @@ impl Document {
         self.foreign.iter().max_by_key(|&(_, count)| count).map(|(language, _)| *language)
     }
 
-    fn complete(&mut self, Found { facts, mentions }: Found) -> Vec<Triple> {
+    fn complete(&mut self, Found { facts, mentions, .. }: Found) -> Vec<Triple> {
         let entities = self.resolver.resolve(mentions);
         let mut predicate = None;
         let triples = facts.into_iter().map(|mut fact| {
@@ -98,8 +98,8 @@ impl Document {
                 argument.entity = entity.filter(|name| !texts.iter().any(|text| text.contains(name.as_str()))).cloned();
             }
             // A clause's facts are adjacent.
-            self.groups += usize::from(predicate.replace(fact.predicate) != Some(fact.predicate));
-            Triple { group: Some(self.groups - 1), ..fact.triple }
+            self.groups += usize::from(std::mem::replace(&mut predicate, fact.predicate) != fact.predicate);
+            Triple { group: fact.predicate.map(|_| self.groups - 1), ..fact.triple }
         });
         triples.collect()
     }

@@ -1,23 +1,31 @@
 //! The one entry point: sentences in, triples out.
 
+mod catalogue;
 mod document;
 mod models;
 mod options;
 mod pipeline;
+mod schema;
+mod verify;
 
 use std::sync::Arc;
 
+pub use catalogue::{CATALOGUE, DefaultModel, default_model};
+pub use verify::{Finding, Verdict, Verifier};
+pub use crate::mode::Mode;
+use crate::model::Precision;
+use crate::schema::SchemaFile;
 pub use document::Extracted;
 use document::Tracker;
 pub use models::Models;
-pub use options::{Ablation, Mode, ModelChoice, ModelOptions, Options, Preset, Role};
+pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
 use pipeline::Pipeline;
 
 use crate::document::Sentence;
 use crate::error::Result;
 use crate::parallel::{Pace, map_chunks};
 pub use crate::task::oie::Style;
-use crate::triple::Triple;
+use crate::triple::{Task, Triple};
 
 /// Loaded models and their settings. Clones share them.
 #[derive(Clone)]
@@ -34,9 +42,34 @@ impl Engine {
 
     /// As [`new`](Self::new). Knowing the input's size lets the `auto` device take a GPU where that gains.
     pub fn for_input(options: &Options, input_bytes: Option<u64>) -> Result<Self> {
+        options.check()?;
+        if options.task != Task::Oie {
+            return Self::with_schema(options, &options.schema_file()?, input_bytes);
+        }
         let models = Models::find(&options.models, input_bytes)?;
         let pace = Pace { threads: options.models.threads(), chunk: models.compute.chunk_sentences() };
-        Ok(Self { pipeline: Arc::new(Pipeline::load(&models, options)?), pace })
+        Ok(Self { pipeline: Arc::new(Pipeline::load(&models, options, None)?), pace })
+    }
+
+    /// For a schema task, with `schema` in place of the one that the options name.
+    pub fn with_schema(options: &Options, schema: &SchemaFile, input_bytes: Option<u64>) -> Result<Self> {
+        options.check()?;
+        let mut options = options.clone();
+        let is_fast = options.models.preset == Preset::Fast;
+        options.models = options.models.with_default_role(match options.mode {
+            Mode::Auto if is_fast => Mode::Embed,
+            Mode::Auto => Mode::Nli,
+            mode => mode,
+        });
+        // T5's states have outliers that neither int8 nor f16 can hold.
+        if (options.mode, options.models.precision) == (Mode::Generate, Precision::Auto) {
+            options.models.precision = Precision::F32;
+        }
+        let models = Models::find(&options.models, input_bytes)?;
+        let labeller = options.labeller(schema, &models.compute)?;
+        // A sentence takes long, so threads take few at a time.
+        let pace = Pace { threads: options.models.threads(), chunk: if is_fast { 16 } else { 2 } };
+        Ok(Self { pipeline: Arc::new(Pipeline::load(&models, &options, Some(labeller))?), pace })
     }
 
     /// The triples of one text, named `doc`.

@@ -1,12 +1,11 @@
 //! From a preset and the user's choices to the files of each model.
 
+use super::{Mode, default_model};
 use super::options::{ModelOptions, Preset, Role};
 use crate::error::{Error, Result};
 use crate::model::{Checkpoint, Compute, Weights};
 use crate::rank::RANKER_FILE;
 use crate::syntax::{HEAD_FILE, Head, Parser};
-
-const DEEPEX_ENCODER: &str = "google-bert/bert-base-cased@cd5ef92a9fb2f889e972770a36d4ed042daf221e";
 
 macro_rules! built_in {
     ($preset:literal) => {
@@ -36,11 +35,7 @@ pub struct Models {
 impl Models {
     /// `input_bytes` lets `--device auto` judge whether a GPU is worth starting.
     pub fn find(options: &ModelOptions, input_bytes: Option<u64>) -> Result<Self> {
-        let bytes_per_thread = input_bytes.map(|bytes| bytes / options.threads() as u64);
-        let mut compute = Compute::choose(options.device, options.precision, bytes_per_thread)?;
-        if let Some(pieces) = options.batch_size {
-            compute = compute.with_batch_pieces(pieces.get());
-        }
+        let (options, compute) = (&options.with_default_role(Mode::Attention), options.compute(input_bytes)?);
         let (mut trained, mut encoders, mut attention) = (Vec::new(), Vec::new(), Vec::new());
         for source in options.sources(Role::Syntax) {
             match source.fetch(HEAD_FILE)? {
@@ -60,14 +55,14 @@ impl Models {
             }
         };
         let (head, is_deepex) = (Head::new(head)?, options.preset == Preset::Deepex);
-        for source in options.sources(Role::Attention) {
+        for source in options.sources(Role::Mode(Mode::Attention)) {
             let checkpoint = Checkpoint::open(source)?;
             // A copy of the head's own encoder serves both parts, and then nothing needs the network.
             let is_own = !is_deepex && encoders.is_empty() && head.was_trained_on(&checkpoint)?;
             if is_own { &mut encoders } else { &mut attention }.push(checkpoint);
         }
         if is_deepex && attention.is_empty() {
-            attention.push(Checkpoint::open(&DEEPEX_ENCODER.parse()?)?);
+            attention.push(Checkpoint::open(&default_model("deepex")?)?);
         }
         let encoder = match at_most_one(encoders, "syntax encoder")? {
             Some(encoder) => encoder,
@@ -81,7 +76,7 @@ impl Models {
     }
 }
 
-fn at_most_one<T>(mut given: Vec<T>, what: &str) -> Result<Option<T>> {
+pub(super) fn at_most_one<T>(mut given: Vec<T>, what: &str) -> Result<Option<T>> {
     match given.len() {
         0 | 1 => Ok(given.pop()),
         count => Err(Error::Options(format!("--model gives {count} choices of {what}; give one"))),

@@ -3,8 +3,12 @@
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
+use super::default_model;
+use super::models::at_most_one;
+use crate::mode::{Mode, Vectors};
+use crate::model::heads::Embedder;
 use crate::error::{Error, Result};
-use crate::model::{DeviceChoice, ModelSource, Precision};
+use crate::model::{Compute, DeviceChoice, ModelSource, Precision};
 use crate::task::oie::{DEEPEX_BEAM, DEEPEX_TOP_K, DEFAULT_BEAM, Style};
 use crate::triple::Task;
 
@@ -18,13 +22,31 @@ pub struct Options {
     /// Which kind of model answers
     #[arg(long, value_enum, default_value_t)]
     pub mode: Mode,
+    /// A built-in schema, a TOML file, or a .txt file with one label a line [default: general]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub schema: Option<String>,
+    /// Labels with commas between, in place of a schema
+    #[arg(long, value_name = "LABELS", conflicts_with = "schema")]
+    pub labels: Option<String>,
+    /// Labels that the costly models read for each mention or pair [default: by task and mode]
+    #[arg(long, value_name = "N")]
+    pub shortlist: Option<NonZeroUsize>,
+    /// Abstain unless the best label's score leads the next by this much, from 0 to 1
+    #[arg(long, value_name = "X", value_parser = probability)]
+    pub min_margin: Option<f32>,
+    /// Abstain from labels whose embedding is farther than this from the text's, from 0 to 1
+    #[arg(long, value_name = "X", value_parser = probability)]
+    pub max_distance: Option<f32>,
+    /// Also give the entities inside others
+    #[arg(long)]
+    pub nested: bool,
     /// How much goes into one triple [default: compact]
     #[arg(long, value_enum)]
     pub style: Option<Style>,
-    /// Keep triples with at least this score, from 0 to 1 [default: 0.55; 0.4 in the full style; 0 with the deepex preset]
+    /// Keep triples with at least this score, from 0 to 1 [default: 0.55; 0.4 in the full style; 0 with the deepex preset; 0.5 with a schema]
     #[arg(long, value_name = "X", value_parser = probability)]
     pub min_score: Option<f32>,
-    /// Keep each sentence's best K triples [default: all; 3 with the deepex preset]
+    /// Keep the best K triples of each sentence, or with a schema of each mention or pair [default: all; 1 for ner; 3 with the deepex preset]
     #[arg(long, value_name = "K")]
     pub top_k: Option<NonZeroUsize>,
     /// Paths kept at each step of the search [default: 16; 6 with the deepex preset]
@@ -66,16 +88,6 @@ fn probability(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|score| (0.0..=1.0).contains(score)).ok_or("give a number from 0 to 1")
 }
 
-/// How a task's questions are answered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Mode {
-    /// The best mode for the task
-    #[default]
-    Auto,
-    /// Attention-guided beam search
-    Attention,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Ablation {
     /// Score steps by their arcs alone
@@ -93,7 +105,7 @@ pub struct ModelOptions {
     /// The trade between speed and accuracy
     #[arg(long, value_enum, default_value_t)]
     pub preset: Preset,
-    /// An encoder to supply the attention; with `syntax=`, a folder from `t2t train` or a copy of the head's encoder
+    /// A model for the chosen mode or for ROLE, which is a mode; with `syntax=`, a folder from `t2t train`
     #[arg(long = "model", value_name = "[ROLE=]ID[@REVISION]|DIR")]
     pub models: Vec<ModelChoice>,
     /// Where the networks run
@@ -113,6 +125,31 @@ pub struct ModelOptions {
 impl ModelOptions {
     pub fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    /// `input_bytes` lets `--device auto` judge whether a GPU is worth starting.
+    pub(super) fn compute(&self, input_bytes: Option<u64>) -> Result<Compute> {
+        let compute = Compute::choose(self.device, self.precision, input_bytes.map(|bytes| bytes / self.threads() as u64))?;
+        Ok(self.batch_size.into_iter().fold(compute, |compute, pieces| compute.with_batch_pieces(pieces.get())))
+    }
+
+    /// The sentence encoder, on the CPU: it has only a few short texts to read.
+    pub fn vectors(&self) -> Result<Vectors> {
+        Embedder::load(&self.source_for(Mode::Embed, "embed")?, &Compute::cpu(self.precision)).map(Vectors)
+    }
+
+    /// Gives the models that have no role to `mode`.
+    pub(super) fn with_default_role(&self, mode: Mode) -> Self {
+        let mut options = self.clone();
+        let open = options.models.iter_mut().filter(|choice| choice.role == Role::Mode(Mode::Auto));
+        open.for_each(|choice| choice.role = Role::Mode(mode));
+        options
+    }
+
+    /// The user's model for a mode, or else the catalogue's for `default`.
+    pub(super) fn source_for(&self, mode: Mode, default: &str) -> Result<ModelSource> {
+        let chosen = at_most_one(self.sources(Role::Mode(mode)).collect(), &format!("{} model", mode.name()))?;
+        chosen.map_or_else(|| default_model(default), |source| Ok(source.clone()))
     }
 
     pub(super) fn sources(&self, role: Role) -> impl Iterator<Item = &ModelSource> {
@@ -136,7 +173,8 @@ pub enum Preset {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Syntax,
-    Attention,
+    /// `Auto` stands for the mode that the run has chosen.
+    Mode(Mode),
 }
 
 /// A model and its part, written `[ROLE=]SOURCE`.
@@ -150,13 +188,14 @@ impl FromStr for ModelChoice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (role, source) = match text.split_once('=') {
+        let (role, source) = match text.split_once('=').filter(|_| !std::path::Path::new(text).exists()) {
             Some(("syntax", source)) => (Role::Syntax, source),
-            Some(("attention", source)) => (Role::Attention, source),
-            Some((role, _)) if !std::path::Path::new(text).exists() => {
-                return Err(Error::Options(format!("`{role}` is not a role; write syntax=MODEL or attention=MODEL")));
+            Some((role, source)) => {
+                let roles = "syntax, attention, embed, prompt, nli, qa and generate";
+                let unknown = |_| Error::Options(format!("`{role}` is not a role; the roles are {roles}"));
+                (Role::Mode(clap::ValueEnum::from_str(role, false).map_err(unknown)?), source)
             }
-            _ => (Role::Attention, text),
+            None => (Role::Mode(Mode::Auto), text),
         };
         Ok(Self { role, source: source.parse()? })
     }

@@ -1,5 +1,7 @@
 //! The four stages, on a chunk of sentences. Nothing here knows of a sentence's neighbours.
 
+use std::ops::Range;
+
 use super::{Ablation, Models, Options, Preset};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
@@ -7,9 +9,10 @@ use crate::model::{AttentionMap, Depth, Encoder, HeadMix, Pieces};
 use crate::rank::{Inputs, Ranker};
 use crate::search::GuidedWalk;
 use crate::syntax::{Parse, Parser, Passage, Reading, WINDOW, Words};
+use crate::task::labelled::{Labeller, Survey};
 use crate::task::oie::{self, Draft, Mention, Renderer};
 use crate::text::{Verdict, screen};
-use crate::triple::Triple;
+use crate::triple::{Task, Triple};
 
 pub struct Pipeline {
     parser: Parser,
@@ -18,6 +21,8 @@ pub struct Pipeline {
     mix: HeadMix,
     /// Another encoder that supplies the attention instead.
     attention: Option<(Encoder, HeadMix)>,
+    /// For a schema task.
+    labeller: Option<Labeller>,
     options: Options,
 }
 
@@ -26,10 +31,12 @@ pub struct Analysed {
     pub sentence: Sentence,
     pub verdict: Verdict,
     pub passages: Vec<Found>,
+    survey: Option<Survey>,
 }
 
 /// What one passage gave.
 pub struct Found {
+    words: Range<usize>,
     pub facts: Vec<Fact>,
     pub mentions: Vec<Mention>,
 }
@@ -39,11 +46,12 @@ pub struct Fact {
     pub triple: Triple,
     /// Of the subject and the object.
     pub heads: [Option<usize>; 2],
-    pub predicate: usize,
+    /// Of an open triple.
+    pub predicate: Option<usize>,
 }
 
 impl Pipeline {
-    pub fn load(models: &Models, options: &Options) -> Result<Self> {
+    pub fn load(models: &Models, options: &Options, labeller: Option<Labeller>) -> Result<Self> {
         let parser = models.parser()?;
         let ranker = models.ranker.as_ref().filter(|_| !options.without.contains(&Ablation::Ranker));
         let ranker = ranker.map(|weights| Ranker::load(weights, &models.head)).transpose()?;
@@ -58,21 +66,28 @@ impl Pipeline {
             Ok((encoder, HeadMix::last_layer(checkpoint.depth(), checkpoint.heads())))
         });
         let attention = attention.transpose()?;
-        let mix = match &ranker {
+        let mut mix = match &ranker {
             _ if attention.is_some() => HeadMix::default(),
             Some(ranker) => ranker.head_mix()?,
             None => HeadMix::last_layer(parser.encoder.depth(), models.encoder.heads()),
         };
-        Ok(Self { parser, ranker, mix, attention, options: options.clone() })
+        if labeller.is_some() && attention.is_none() {
+            mix.channels.extend(HeadMix::last_layer(parser.encoder.depth(), models.encoder.heads()).channels);
+        }
+        Ok(Self { parser, ranker, mix, attention, labeller, options: options.clone() })
     }
 
     /// A result for each item, in order, or one error if the device failed.
     pub fn run(&self, chunk: Vec<Result<Sentence>>) -> Vec<Result<Analysed>> {
-        let screened = |sentence| Analysed { verdict: screen(&sentence), sentence, passages: Vec::new() };
+        let screened = |sentence: Sentence| {
+            // Whoever gives a mention vouches for its text.
+            let verdict = if sentence.given.is_some() { Verdict::Prose } else { screen(&sentence) };
+            Analysed { verdict, sentence, passages: Vec::new(), survey: None }
+        };
         let mut chunk: Vec<Result<Analysed>> = chunk.into_iter().map(|sentence| sentence.map(screened)).collect();
         let prose = chunk.iter_mut().flatten().filter(|analysed| analysed.verdict == Verdict::Prose);
         match self.analyse(prose.collect()) {
-            Ok(()) => chunk,
+            Ok(()) => chunk.into_iter().map(|analysed| analysed.and_then(|analysed| self.labelled(analysed))).collect(),
             Err(error) => vec![Err(error)],
         }
     }
@@ -94,32 +109,54 @@ impl Pipeline {
             parses.iter_mut().zip(maps).for_each(|(parse, map)| parse.attention = map);
         }
         for ((owner, passage), parse) in owners.into_iter().zip(&passages).zip(&parses) {
-            let found = self.extract(&sentences[owner].sentence, passage, parse)?;
-            sentences[owner].passages.push(found);
+            self.extract(sentences[owner], passage, parse)?;
         }
-        if let Some(most) = self.options.top_k() {
+        if let Some(most) = self.options.top_k().filter(|_| self.labeller.is_none()) {
             sentences.into_iter().for_each(|analysed| keep_best(&mut analysed.passages, most));
         }
         Ok(())
     }
 
-    fn extract(&self, sentence: &Sentence, passage: &Passage, parse: &Parse) -> Result<Found> {
+    /// Runs a schema task on a sentence that has been surveyed.
+    fn labelled(&self, mut analysed: Analysed) -> Result<Analysed> {
+        let (Some(labeller), Some(survey)) = (&self.labeller, analysed.survey.take()) else { return Ok(analysed) };
+        let Analysed { sentence, passages, .. } = &mut analysed;
+        let triples = labeller.label(sentence, &survey);
+        for (triple, heads) in triples.map_err(|error| error.within(format!("{}, sentence {}", sentence.doc, sentence.index)))? {
+            let place = passages.partition_point(|found| heads[0].is_some_and(|head| found.words.end <= head));
+            let found = &mut passages[place];
+            let heads = heads.map(|head| head.filter(|head| found.words.contains(head)).map(|head| head - found.words.start));
+            found.facts.push(Fact { triple, heads, predicate: None });
+        }
+        Ok(analysed)
+    }
+
+    fn extract(&self, analysed: &mut Analysed, passage: &Passage, parse: &Parse) -> Result<()> {
+        let Analysed { sentence, passages, survey, .. } = analysed;
         let renderer = Renderer::new(sentence, passage, &parse.tags);
         let words = Words::new(&passage.words, &parse.tags, renderer.glued());
         let reading = Reading::new(&words, parse.tree.clone());
         let mut drafts = match self.options.models.preset {
             Preset::Deepex => oie::deepex_drafts(&reading, &parse.attention, self.options.beam()),
+            _ if matches!(self.options.task, Task::Ner | Task::Typing) => Vec::new(),
             _ => self.ranked_drafts(&reading, parse)?,
         };
+        if self.labeller.is_some() {
+            let survey = survey.get_or_insert_with(|| Survey::new(sentence));
+            survey.add(sentence, &reading, &renderer, &std::mem::take(&mut drafts), passage.range.start);
+            survey.add_attention(passage.range.clone(), parse.attention.clone());
+        }
         drafts.retain(|draft| draft.score >= self.options.min_score());
         let mut drafts = oie::select(drafts);
         drafts.sort_by_key(|draft| (draft.predicate, draft.subject[0], draft.object.first().copied()));
         let fact = |draft: &Draft| Fact {
             triple: renderer.triple(draft, self.options.explain),
             heads: draft.heads,
-            predicate: draft.predicate,
+            predicate: Some(draft.predicate),
         };
-        Ok(Found { facts: drafts.iter().map(fact).collect(), mentions: oie::mentions(&reading, &renderer) })
+        let (facts, mentions) = (drafts.iter().map(fact).collect(), oie::mentions(&reading, &renderer));
+        passages.push(Found { words: passage.range.clone(), facts, mentions });
+        Ok(())
     }
 
     fn ranked_drafts(&self, reading: &Reading, parse: &Parse) -> Result<Vec<Draft>> {

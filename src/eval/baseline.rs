@@ -2,14 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::suite::Suite;
-
 /// One system's result on one suite. Figures are in percent, and F1 is at the system's best threshold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
     #[serde(skip_serializing)]
-    pub suite: Suite,
+    pub suite: String,
     pub system: String,
     pub kind: Kind,
     pub split: String,
@@ -41,18 +39,18 @@ impl Kind {
 }
 
 impl Baseline {
-    pub(super) fn published(suite: Suite) -> impl Iterator<Item = Self> {
+    pub(super) fn published(suite: &str) -> impl Iterator<Item = Self> {
         #[derive(Deserialize)]
         struct File {
             baseline: Vec<Baseline>,
         }
         let file: File = toml::from_str(include_str!("baselines.toml")).expect("the built-in baselines are valid");
-        file.baseline.into_iter().filter(move |baseline| baseline.suite == suite)
+        file.baseline.into_iter().filter(move |baseline| baseline.suite.eq_ignore_ascii_case(suite))
     }
 
     pub(super) fn repeat_sentence(split: &str, f1: f64) -> Self {
         Self {
-            suite: Suite::Oie2016,
+            suite: "oie2016".into(),
             system: "Repeat the whole sentence".into(),
             kind: Kind::Trivial,
             split: split.into(),

@@ -130,7 +130,7 @@ impl Gold {
         let curve = curve::sweep(judged, counts.facts);
         Report {
             calibration_error,
-            baselines: Baseline::published(self.suite).chain(self.trivial_baseline()).collect(),
+            baselines: Baseline::published(&self.suite.to_string()).chain(self.trivial_baseline()).collect(),
             ..Report::new(self.suite, &self.split, counts, curve, threshold)
         }
     }

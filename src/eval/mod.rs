@@ -5,6 +5,7 @@ mod benchie;
 mod carb;
 mod curve;
 mod gold;
+pub mod labelled;
 mod lines;
 mod oie2016;
 mod plot;

@@ -58,6 +58,7 @@ impl Source {
 /// The sentences of every input, in order. After an error it goes on with the next document.
 pub struct Inputs {
     format: InputFormat,
+    reads_mentions: bool,
     sources: VecDeque<Result<Source>>,
     files: Vec<PathBuf>,
     total_bytes: Option<u64>,
@@ -87,7 +88,12 @@ impl Inputs {
             _ => None,
         });
         let files = files.collect();
-        Self { format, sources, files, total_bytes, reader: None, bytes_read: Arc::default(), bytes_after_file: 0 }
+        Self { format, reads_mentions: false, sources, files, total_bytes, reader: None, bytes_read: Arc::default(), bytes_after_file: 0 }
+    }
+
+    /// Also reads the `mentions` and `pairs` of JSON lines, for the tasks that use them.
+    pub fn with_mentions(self, reads_mentions: bool) -> Self {
+        Self { reads_mentions, ..self }
     }
 
     /// The size of the inputs as stored, unless one is a pipe.
@@ -112,7 +118,9 @@ impl Inputs {
             Source::File(path, _) => (path, Box::new(open_bytes(path)?)),
         };
         let text = decode(Counted { bytes, count: self.bytes_read.clone() }, path);
-        Ok(Reader::new(path.display().to_string(), text, self.format.for_file(path)))
+        let mut reader = Reader::new(path.display().to_string(), text, self.format.for_file(path));
+        reader.reads_mentions = self.reads_mentions;
+        Ok(reader)
     }
 }
 

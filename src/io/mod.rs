@@ -4,6 +4,7 @@ mod inputs;
 mod lines;
 mod open;
 mod reader;
+mod statements;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -11,4 +12,6 @@ mod writer;
 
 pub use inputs::{InputFormat, Inputs};
 pub use open::open_text;
-pub use writer::{OutputFormat, TripleWriter};
+pub use statements::{Statements, read_statements};
+pub use table::write_verdict_row;
+pub use writer::{OutputFormat, TripleWriter, write_json_line};

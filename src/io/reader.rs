@@ -9,7 +9,7 @@ use super::InputFormat;
 use super::lines::{After, Lines};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
-use crate::text::{SentenceSplitter, tokenised};
+use crate::text::{GivenMention, SentenceSplitter, tokenised, with_mentions};
 
 /// A JSON line is held whole, in up to three copies.
 const MAX_JSON_LINE_BYTES: usize = 32 << 20;
@@ -19,6 +19,10 @@ const MAX_TOKENS_LINE_BYTES: usize = 64 << 10;
 pub(super) struct Reader {
     name: String,
     format: InputFormat,
+    /// Whether a JSON line's mentions and pairs are wanted.
+    pub reads_mentions: bool,
+    /// The sentences of a document that came with its mentions.
+    given: std::vec::IntoIter<Sentence>,
     lines: Lines,
     /// The current document.
     splitter: Option<SentenceSplitter>,
@@ -34,6 +38,8 @@ impl Reader {
         Self {
             name,
             format,
+            reads_mentions: false,
+            given: Vec::new().into_iter(),
             lines: Lines::new(input),
             splitter: None,
             is_open: false,
@@ -102,7 +108,14 @@ impl Reader {
             return Ok(());
         }
         let (id, text) = parse_record(self.text.trim_end()).map_err(|cause| self.fail(cause))?;
-        let mut splitter = SentenceSplitter::new(id.unwrap_or_else(|| self.place()).into());
+        let doc = id.unwrap_or_else(|| self.place());
+        if self.reads_mentions
+            && let Some(sentences) = given_sentences(&self.text, &doc, &text).map_err(|cause| self.fail(cause))?
+        {
+            self.given = sentences.into_iter();
+            return Ok(());
+        }
+        let mut splitter = SentenceSplitter::new(doc.into());
         splitter.push(&text);
         splitter.finish();
         self.splitter = Some(splitter);
@@ -115,7 +128,7 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if let Some(sentence) = self.splitter.as_mut().and_then(SentenceSplitter::next_sentence) {
+            if let Some(sentence) = self.splitter.as_mut().and_then(SentenceSplitter::next_sentence).or_else(|| self.given.next()) {
                 return Some(Ok(sentence));
             }
             if self.error.is_some() || self.lines.is_done() {
@@ -134,8 +147,26 @@ impl Iterator for Reader {
     }
 }
 
+/// `None` if the line gives no mentions.
+fn given_sentences(line: &str, doc: &str, text: &str) -> Result<Option<Vec<Sentence>>, String> {
+    #[derive(serde::Deserialize)]
+    struct Record {
+        mentions: Option<Vec<GivenMention>>,
+        pairs: Option<Vec<[usize; 2]>>,
+    }
+    const EXPECTED: &str = r#"write "mentions": [{"start": 0, "end": 5}] and "pairs": [[0, 1]]"#;
+    match serde_json::from_str(line).map_err(|error| json_fault(&error, EXPECTED))? {
+        Record { mentions: None, pairs: None } => Ok(None),
+        Record { mentions, pairs } => with_mentions(doc, text, &mentions.unwrap_or_default(), pairs.as_deref()).map(Some),
+    }
+}
+
+pub(super) fn json_fault(error: &serde_json::Error, expected: &str) -> String {
+    format!("{}; {expected}", error.to_string().replace(" at line 1 column ", " at column "))
+}
+
 /// The id, if there is one, and the text of a JSON line.
-fn parse_record(line: &str) -> Result<(Option<String>, String), String> {
+pub(super) fn parse_record(line: &str) -> Result<(Option<String>, String), String> {
     #[derive(serde::Deserialize)]
     struct Record {
         id: Option<Value>,
@@ -146,8 +177,7 @@ fn parse_record(line: &str) -> Result<(Option<String>, String), String> {
     if !line.trim_start().starts_with('{') {
         return Err(format!("not a JSON object; {EXPECTED}"));
     }
-    let record: Record = serde_json::from_str(line)
-        .map_err(|error| format!("{}; {EXPECTED}", error.to_string().replace(" at line 1 column ", " at column ")))?;
+    let record: Record = serde_json::from_str(line).map_err(|error| json_fault(&error, EXPECTED))?;
     match record.id {
         None => Ok((None, record.text)),
         Some(Value::String(id)) => Ok((Some(id), record.text)),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::triple::{Argument, Evidence, ExplainedStep, Modality, Triple};
+use crate::triple::{Argument, Evidence, ExplainedStep, Modality, Task, Triple};
 
 const DEFAULT_COLUMNS: usize = 100;
 /// Any narrower and cells hold no word; any wider and the eye loses the row.
@@ -41,7 +41,7 @@ impl Table {
             self.shown = Some((triple.doc.clone(), triple.sentence.clone()));
         }
         let score = format!("{:.2}", triple.score);
-        self.write_columns(out, [&score, &named(&triple.subject), &triple.relation.text, &named(&triple.object)])?;
+        self.write_columns(out, [&score, &typed(&triple.subject, triple.task), &triple.relation.text, &typed(&triple.object, triple.task)])?;
         // Under the subject: a mark, then the note with a hanging indent.
         let note_width = self.width - SCORE_COLUMNS - 1 - 2 * GUTTER.len();
         notes(triple).iter().try_for_each(|note| write_row(out, &[("", SCORE_COLUMNS), ("↳", 1), (note, note_width)]))
@@ -62,6 +62,12 @@ fn named(argument: &Argument) -> String {
     }
 }
 
+/// A type's own triple has it as the object.
+fn typed(argument: &Argument, task: Task) -> String {
+    let kind = argument.kind.as_ref().filter(|_| task == Task::Relation);
+    kind.map_or_else(|| named(argument), |kind| format!("{} ({kind})", named(argument)))
+}
+
 /// The lines under a row: its marks, then the path that found it.
 fn notes(triple: &Triple) -> Vec<String> {
     let modality = triple.modality.map(|modality| match modality {
@@ -77,7 +83,8 @@ fn notes(triple: &Triple) -> Vec<String> {
     let mut notes = if marks.is_empty() { Vec::new() } else { vec![marks.join("; ")] };
     if let Some(explanation) = &triple.explain {
         notes.extend(explanation.path.iter().map(describe_step));
-        notes.push(format!("path score {:.2}", explanation.path_score));
+        notes.extend(explanation.path_score.map(|score| format!("path score {score:.2}")));
+        notes.extend(explanation.asked.iter().map(|asked| format!("asked: {asked}")));
         let terms = Vec::from_iter(explanation.log_odds.iter().map(|(name, term)| format!("{name} {term:+.2}")));
         notes.extend((!terms.is_empty()).then(|| format!("log-odds: {}", terms.join(", "))));
     }
@@ -94,6 +101,11 @@ fn describe_step(step: &ExplainedStep) -> String {
         "{}: {} → {} ({arc}attention {:.2}, score {:.2})",
         step.step, step.from, step.to, step.attention, step.score
     )
+}
+
+/// A verdict, its triple and its evidence.
+pub fn write_verdict_row(out: &mut impl Write, [verdict, triple, evidence]: [&str; 3]) -> io::Result<()> {
+    write_row(out, &[(verdict, 12), (triple, 40), (evidence, 44)])
 }
 
 /// Writes cells side by side, each wrapped to its width in columns.

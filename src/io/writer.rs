@@ -44,16 +44,18 @@ impl<W: Write> TripleWriter<W> {
     pub fn write(&mut self, triples: &[Triple]) -> io::Result<()> {
         triples.iter().try_for_each(|triple| match self.format {
             OutputFormat::Table => self.table.write(&mut self.out, triple),
-            OutputFormat::Jsonl => {
-                triple.serialize(&mut Serializer::with_formatter(&mut self.out, OneLine))?;
-                self.out.write_all(b"\n")
-            }
+            OutputFormat::Jsonl => write_json_line(&mut self.out, triple),
         })
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
+}
+
+pub fn write_json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    value.serialize(&mut Serializer::with_formatter(&mut *out, OneLine))?;
+    out.write_all(b"\n")
 }
 
 /// Compact JSON that also escapes what some readers take for a line end, and what a terminal would obey.

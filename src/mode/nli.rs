@@ -74,8 +74,9 @@ impl Nli {
         Self { model, biases: schema.labels().map(|_| OnceLock::new()).collect() }
     }
 
-    fn log_odds(&self, pairs: impl Iterator<Item = (String, String)>) -> Result<impl Iterator<Item = f32>> {
-        Ok(self.model.infer(&Vec::from_iter(pairs))?.into_iter().map(|inference| inference.entails))
+    fn log_odds(&self, pairs: impl Iterator<Item = (String, String)>) -> Result<std::vec::IntoIter<f32>> {
+        let inferences = self.model.infer(&Vec::from_iter(pairs))?;
+ Ok(Vec::from_iter(inferences.iter().map(|inference| inference.entails)).into_iter())
     }
 }
 
@@ -94,10 +95,8 @@ impl Answerer for Nli {
             (answer.terms[Term::Nli], answer.asked) = (log_odds, Some(slots.fill(template)));
             best_templates.push(template);
         }
-        drop(found);
         if wanted.has(Term::NliParaphrases) {
-            let found = self.log_odds(all.iter().flat_map(|(slots, answer)| stated(*slots, &answer.label.paraphrases)))?;
-            let mut found = Vec::from_iter(found).into_iter();
+            let mut found = self.log_odds(all.iter().flat_map(|(slots, answer)| stated(*slots, &answer.label.paraphrases)))?;
             for (_, answer) in &mut all {
                 let count = answer.label.paraphrases.len();
                 answer.terms[Term::NliParaphrases] = found.by_ref().take(count).sum::<f32>() / count.max(1) as f32;
@@ -105,7 +104,7 @@ impl Answerer for Nli {
         }
         if wanted.has(Term::NliMentions) {
             let pairs = all.iter().zip(best_templates).map(|((slots, _), template)| (slots.mentions_alone(), slots.fill(template)));
-            let found = Vec::from_iter(self.log_odds(pairs)?);
+            let found = self.log_odds(pairs)?;
             all.iter_mut().zip(found).for_each(|((_, answer), log_odds)| answer.terms[Term::NliMentions] = log_odds);
         }
         if wanted.has(Term::NliLabel) {

@@ -45,6 +45,14 @@ impl ModelSource {
         }
     }
 
+    /// Whether a file is there with no download.
+    pub fn is_cached(&self, file: &str) -> bool {
+        match self {
+            Self::Folder(folder) => folder.join(file).is_file(),
+            Self::Hub { id, revision } => HubModel::new(id, revision.as_deref()).cached(file).flatten().is_some(),
+        }
+    }
+
     /// An absolute path, or the commit at which a fetched model is cached.
     pub fn pinned(&self) -> Self {
         match self {

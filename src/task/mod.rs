@@ -1,3 +1,4 @@
 //! The tasks: each turns what the search found into its own kind of triple.
 
+pub mod labelled;
 pub mod oie;

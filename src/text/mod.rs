@@ -1,6 +1,7 @@
 //! Raw text into sentences and words, with offsets that point back into it.
 
 mod boundary;
+mod given;
 mod lexicon;
 mod normal;
 mod screen;
@@ -10,6 +11,7 @@ mod tests;
 mod windows;
 mod words;
 
+pub use given::{GivenMention, with_mentions};
 pub use normal::normal_form;
 pub use screen::{Verdict, leans_foreign, screen};
 pub use splitter::{MAX_SENTENCE_BYTES, SentenceSplitter, sentences, tokenised};

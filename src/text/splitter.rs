@@ -41,6 +41,7 @@ fn sentence_of(doc: Arc<str>, text: &str, mut word_bytes: Vec<Range<usize>>) -> 
         char_start: text[..start].chars().count(),
         text: text[start..end].into(),
         word_bytes,
+        given: None,
     })
 }
 

@@ -4,4 +4,5 @@ pub mod annotate;
 mod augment;
 mod learner;
 pub mod ranker;
+pub mod schema;
 pub mod syntax;

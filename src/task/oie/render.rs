@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::draft::{Draft, Term};
 use crate::document::Sentence;
 use crate::syntax::{Passage, Traits};
-use crate::triple::{Argument, Evidence, ExplainedStep, Explanation, FORMAT_VERSION, Relation, Task, Triple};
+use crate::triple::{Argument, Evidence, ExplainedStep, Explanation, Relation, Task, Triple};
 
 const PAIRS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("\"", "\""), ("'", "'")];
 
@@ -21,14 +21,13 @@ pub struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     pub fn new(sentence: &'a Sentence, passage: &'a Passage, tags: &'a [Traits]) -> Self {
-        let (start, end) = (sentence.char_start, sentence.char_offset(sentence.text.len()));
         Self {
             sentence,
-            evidence: Arc::new(Evidence { index: sentence.index, start, end, text: sentence.text.clone() }),
+            evidence: Arc::new(sentence.evidence()),
             forms: &passage.words,
             tags,
             bytes: &sentence.word_bytes[passage.range.clone()],
-            is_ascii: end - start == sentence.text.len(),
+            is_ascii: sentence.text.is_ascii(),
         }
     }
 
@@ -39,21 +38,14 @@ impl<'a> Renderer<'a> {
 
     pub fn triple(&self, draft: &Draft, explain: bool) -> Triple {
         let optional = |words: &[usize]| (!words.is_empty()).then(|| self.argument(words));
+        let slots = (self.argument(&draft.subject), self.relation(&draft.relation), self.argument(&draft.object));
         Triple {
-            v: FORMAT_VERSION,
-            task: Task::Oie,
-            doc: self.sentence.doc.clone(),
-            sentence: self.evidence.clone(),
-            subject: self.argument(&draft.subject),
-            relation: self.relation(&draft.relation),
-            object: self.argument(&draft.object),
-            score: draft.score,
             negated: draft.meaning.negated,
             modality: draft.meaning.modality,
             source: optional(&draft.meaning.source),
             condition: optional(&draft.meaning.condition),
-            group: None,
             explain: explain.then(|| self.explanation(draft)),
+            ..Triple::new(Task::Oie, self.sentence.doc.clone(), self.evidence.clone(), slots, draft.score)
         }
     }
 
@@ -62,7 +54,7 @@ impl<'a> Renderer<'a> {
         let text = runs.iter().map(|run| self.text(run.clone())).collect::<Vec<_>>().join(" ");
         let spans: Vec<[usize; 2]> = runs.into_iter().map(|run| self.span(run)).collect();
         let (start, end) = (spans.iter().map(|span| span[0]).min(), spans.iter().map(|span| span[1]).max());
-        Argument { text, start, end, spans: if spans.len() > 1 { spans } else { Vec::new() }, entity: None }
+        Argument { text, start, end, spans: if spans.len() > 1 { spans } else { Vec::new() }, ..Argument::default() }
     }
 
     fn relation(&self, terms: &[Term]) -> Relation {
@@ -93,7 +85,7 @@ impl<'a> Renderer<'a> {
             })
             .collect();
         let log_odds = draft.log_odds.iter().map(|&(name, term)| (name.to_owned(), term)).collect();
-        Explanation { path_score: path.iter().map(|step| step.score).sum(), path, log_odds }
+        Explanation { path_score: Some(path.iter().map(|step| step.score).sum()), path, log_odds, asked: None }
     }
 
     /// Stretches of the text that hold the words, with the punctuation between them and whatever closes it.

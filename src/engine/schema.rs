@@ -1,0 +1,109 @@
+//! From the options of a schema task to its labels and recipes. Nothing here loads a model until `load`.
+
+use clap::ValueEnum;
+
+use super::{Mode, Options, Preset};
+use crate::error::{Error, Result};
+use crate::mode::{Judge, Question, Recipe};
+use crate::model::Compute;
+use crate::schema::{LabelKind, Schema, SchemaFile};
+use crate::task::labelled::{Labeller, Selection};
+use crate::triple::Task;
+
+const DEFAULT_SCHEMA: &str = "general";
+
+impl Task {
+    fn question(self) -> Option<Question> {
+        match self {
+            Self::Oie => None,
+            Self::Relation => Some(Question::Relation),
+            Self::Typing => Some(Question::Typing),
+            Self::Ner => Some(Question::Ner),
+        }
+    }
+
+    /// The modes that can answer its questions.
+    pub fn modes(self) -> Vec<Mode> {
+        let is_offered = |mode: &Mode| match self.question() {
+            Some(question) => Recipe::named(question, &mode.name()).is_some(),
+            None => matches!(mode, Mode::Auto | Mode::Attention),
+        };
+        Mode::value_variants().iter().copied().filter(is_offered).collect()
+    }
+
+    pub fn label_kind(self) -> LabelKind {
+        if self == Self::Relation { LabelKind::Relation } else { LabelKind::Entity }
+    }
+}
+
+impl Options {
+    /// The schema that `--schema` or `--labels` gives, or else the default one.
+    pub fn schema_file(&self) -> Result<SchemaFile> {
+        let kind = self.task.label_kind();
+        let mut file = match &self.labels {
+            Some(labels) => SchemaFile::of_names("--labels", labels.split(','), kind)?,
+            None => SchemaFile::open(self.schema.as_deref().unwrap_or(DEFAULT_SCHEMA), kind)?,
+        };
+        if file.entries_mut(kind).is_empty() {
+            let table = if kind == LabelKind::Relation { "relations" } else { "entities" };
+            return Err(Error::Options(format!("the schema has no {table}; give some with --labels, or as [{table}.NAME]")));
+        }
+        Ok(file)
+    }
+
+    /// Refuses options that do not go together.
+    pub(super) fn check(&self) -> Result<()> {
+        let (modes, is_open) = (self.task.modes(), self.task == Task::Oie);
+        let task = format!("{:?}", self.task).to_lowercase();
+        if !modes.contains(&self.mode) {
+            let names = Vec::from_iter(modes.iter().map(|mode| mode.name())).join(", ");
+            return Err(Error::Options(format!("the task {task} has no mode {}; its modes are {names}", self.mode.name())));
+        }
+        let misplaced = [
+            ("--schema", is_open && self.schema.is_some()),
+            ("--labels", is_open && self.labels.is_some()),
+            ("--shortlist", is_open && self.shortlist.is_some()),
+            ("--min-margin", is_open && self.min_margin.is_some()),
+            ("--max-distance", is_open && self.max_distance.is_some()),
+            ("--nested", self.task != Task::Ner && self.nested),
+            ("--style", !is_open && self.style.is_some()),
+            ("--preset deepex", !is_open && self.models.preset == Preset::Deepex),
+        ];
+        match misplaced.into_iter().find(|&(_, is_given)| is_given) {
+            Some((flag, _)) => Err(Error::Options(format!("{flag} is not for the task {task}; leave it out, or choose another --task"))),
+            None => Ok(()),
+        }
+    }
+
+    fn recipe(&self, question: Question) -> Recipe {
+        let name = if (self.mode, self.models.preset) == (Mode::Auto, Preset::Fast) { "fast".to_owned() } else { self.mode.name() };
+        let recipe = Recipe::named(question, &name).or_else(|| Recipe::named(question, &Mode::Embed.name()));
+        let mut recipe = recipe.expect("every question has the embed mode");
+        if self.models.preset == Preset::Accurate {
+            recipe.shortlist = recipe.shortlist.map(|length| 2 * length);
+        }
+        recipe
+    }
+
+    pub(super) fn labeller(&self, file: &SchemaFile, compute: &Compute) -> Result<Labeller> {
+        let mut schema = Schema::new(file);
+        let mut recipe = self.recipe(self.task.question().unwrap_or(Question::Relation));
+        recipe.shortlist = self.shortlist.map(std::num::NonZeroUsize::get).or(recipe.shortlist);
+        recipe.max_distance = self.max_distance;
+        let type_recipe = self.recipe(Question::Ner);
+        let types_arguments = self.task == Task::Relation && !schema.entities.is_empty();
+        if self.task != Task::Relation {
+            schema.relations.clear();
+        }
+        let recipes = if types_arguments { vec![&recipe, &type_recipe] } else { vec![&recipe] };
+        let judge = Judge::load(&recipes, &schema, |mode| self.models.source_for(mode, &mode.name()), compute)?;
+        let selection = Selection {
+            min_score: self.min_score,
+            top_k: self.top_k(),
+            min_margin: self.min_margin.unwrap_or(0.0),
+            nested: self.nested,
+            explain: self.explain,
+        };
+        Ok(Labeller { task: self.task, schema, judge, recipe, type_recipe, selection })
+    }
+}

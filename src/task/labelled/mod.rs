@@ -1,0 +1,98 @@
+//! The tasks whose labels come from a schema. They ask claims of a [`Judge`], and know nothing of its modes.
+
+mod names;
+mod relation;
+mod survey;
+mod typing;
+
+use std::ops::Range;
+
+pub use survey::Survey;
+use survey::{Kind, Mention};
+
+use crate::document::Sentence;
+use crate::error::Result;
+use crate::mode::{Answer, Judge, Recipe};
+use crate::schema::Schema;
+use crate::triple::{Argument, Explanation, Relation, Task, Triple};
+
+/// How scored labels become triples.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// Overrides the labels' own thresholds.
+    pub min_score: Option<f32>,
+    /// For each mention or pair.
+    pub top_k: Option<usize>,
+    /// The lead that the best label must have over the next.
+    pub min_margin: f32,
+    pub nested: bool,
+    pub explain: bool,
+}
+
+pub const DEFAULT_THRESHOLD: f32 = 0.5;
+
+pub struct Labeller {
+    pub task: Task,
+    pub schema: Schema,
+    pub judge: Judge,
+    pub recipe: Recipe,
+    /// For the types that constrain relations.
+    pub type_recipe: Recipe,
+    pub selection: Selection,
+}
+
+/// A triple, with the head words of its subject and object in their sentence.
+pub type Labelled = (Triple, [Option<usize>; 2]);
+
+impl Labeller {
+    pub fn label(&self, sentence: &Sentence, survey: &Survey) -> Result<Vec<Labelled>> {
+        match self.task {
+            Task::Relation => self.relations(sentence, survey),
+            _ => self.types(sentence, survey),
+        }
+    }
+
+    fn passes(&self, answer: &Answer) -> bool {
+        let own = answer.label.entry.threshold.map(|threshold| threshold as f32);
+        rounded(answer.score) >= self.selection.min_score.or(own).unwrap_or(DEFAULT_THRESHOLD)
+    }
+
+    /// `answers` has the best first.
+    fn is_clear(&self, answers: &[Answer]) -> bool {
+        let mut scores = answers.iter().map(|answer| answer.score);
+        scores.next().unwrap_or(0.0) - scores.next().unwrap_or(0.0) >= self.selection.min_margin
+    }
+
+    fn triple(&self, sentence: &Sentence, subject: Argument, relation: &str, object: Argument, answer: &Answer) -> Triple {
+        let explanation = || {
+            let terms = self.recipe.weights.weighed(&answer.terms).chain([("bias", self.recipe.bias)]);
+            let log_odds = terms.map(|(name, term)| (name.to_owned(), term)).collect();
+            Explanation { asked: answer.asked.clone(), log_odds, ..Explanation::default() }
+        };
+        let relation = Relation { text: relation.to_owned(), spans: Vec::new() };
+        Triple {
+            explain: self.selection.explain.then(explanation),
+            ..Triple::new(self.task, sentence.doc.clone(), sentence.evidence().into(), (subject, relation, object), rounded(answer.score))
+        }
+    }
+}
+
+/// Six decimals keep the order of a mention's best labels, which are often all near 1.
+fn rounded(score: f32) -> f32 {
+    (score * 1e6).round() / 1e6
+}
+
+fn argument(sentence: &Sentence, mention: &Mention, kind: Option<&str>) -> Argument {
+    let Range { start, end } = mention.bytes;
+    Argument {
+        text: sentence.text[start..end].to_owned(),
+        start: Some(sentence.char_offset(start)),
+        end: Some(sentence.char_offset(end)),
+        kind: kind.map(str::to_owned),
+        ..Argument::default()
+    }
+}
+
+fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
+}

@@ -1,0 +1,133 @@
+//! `relation`: a schema's relations between pairs of mentions, and the logic that they must obey.
+
+use super::{Labelled, Labeller, Mention, Survey, argument};
+use crate::document::Sentence;
+use crate::error::Result;
+use crate::mode::{Answer, Claim};
+use crate::schema::Label;
+use crate::triple::Triple;
+
+/// A mention has each type that is at least this likely, and this near its best.
+const LEAST_TYPE: f32 = 0.1;
+const TYPE_SLACK: f32 = 0.15;
+
+#[derive(Clone)]
+struct Held<'a> {
+    /// Indices of mentions.
+    pair: [usize; 2],
+    answer: Answer<'a>,
+    /// The open triple whose marks it carries.
+    marks: Option<&'a Triple>,
+}
+
+impl Held<'_> {
+    fn is(&self, label: &Label, pair: [usize; 2]) -> bool {
+        (self.answer.label.index, self.pair) == (label.index, pair)
+    }
+}
+
+impl Labeller {
+    pub(super) fn relations(&self, sentence: &Sentence, survey: &Survey) -> Result<Vec<Labelled>> {
+        let pairs = survey.pairs(sentence);
+        let types = self.argument_types(sentence, survey, &pairs)?;
+        let fits = |wanted: &[String], mention: usize| {
+            let has = |kind: &&str| self.schema.lineage(kind).any(|label| wanted.contains(&label.name));
+            wanted.is_empty() || types[mention].iter().any(has)
+        };
+        let (mut claims, mut asked) = (Vec::new(), Vec::new());
+        for &pair in &pairs {
+            let labels = self.schema.relations.iter();
+            let labels = labels.filter(|label| fits(&label.entry.subject, pair[0]) && fits(&label.entry.object, pair[1]));
+            let (claim, marks) = claim(sentence, survey, pair.map(|index| &survey.mentions[index]), labels);
+            if !claim.answers.is_empty() {
+                claims.push(claim);
+                asked.push((pair, marks));
+            }
+        }
+        let mut held = Vec::new();
+        for (Claim { answers, .. }, (pair, marks)) in self.judge.decide(&self.recipe, claims.into_iter())?.into_iter().zip(asked) {
+            if self.is_clear(&answers) {
+                let chosen = answers.into_iter().filter(|answer| self.passes(answer)).take(self.selection.top_k.unwrap_or(usize::MAX));
+                held.extend(chosen.map(|answer| Held { pair, answer, marks }));
+            }
+        }
+        let place = |pair: [usize; 2]| pair.map(|index| (survey.mentions[index].bytes.start, index));
+        let mut held = self.consistent(held);
+        held.sort_by_key(|held| place(held.pair));
+        let triples = held.into_iter().map(|Held { pair, answer, marks }| {
+            let entry = &answer.label.entry;
+            let [subject, object] = [(pair[0], &entry.subject), (pair[1], &entry.object)].map(|(index, wanted)| {
+                let fitting = types[index].iter().find(|kind| self.schema.lineage(kind).any(|label| wanted.contains(&label.name)));
+                argument(sentence, &survey.mentions[index], fitting.or(types[index].first()).copied())
+            });
+            let mut triple = self.triple(sentence, subject, &answer.label.name, object, &answer);
+            if let Some(marks) = marks {
+                (triple.negated, triple.modality) = (marks.negated, marks.modality);
+                (triple.source, triple.condition) = (marks.source.clone(), marks.condition.clone());
+            }
+            (triple, pair.map(|index| survey.mentions[index].head))
+        });
+        Ok(triples.collect())
+    }
+
+    /// The types of each mention that is in a pair, best first: the given one, or else those found.
+    fn argument_types<'a>(&'a self, sentence: &'a Sentence, survey: &'a Survey, pairs: &[[usize; 2]]) -> Result<Vec<Vec<&'a str>>> {
+        let mut types = Vec::from_iter(survey.mentions.iter().map(|mention| Vec::from_iter(mention.given_type.as_deref())));
+        let is_open = |index: &usize| types[*index].is_empty() && pairs.as_flattened().contains(index);
+        let open = Vec::from_iter((0..types.len()).filter(is_open).filter(|_| !self.schema.entities.is_empty()));
+        let mentions = Vec::from_iter(open.iter().map(|&index| &survey.mentions[index]));
+        for (index, answers) in open.into_iter().zip(self.typed(&self.type_recipe, &sentence.text, &mentions)?) {
+            let least = answers.first().map_or(0.0, |best| LEAST_TYPE.max(best.score - TYPE_SLACK));
+            types[index] = answers.iter().filter(|answer| answer.score >= least).map(|answer| answer.label.name.as_str()).collect();
+        }
+        Ok(types)
+    }
+
+    /// Keeps the likelier of two relations that cannot both hold, and adds those that follow.
+    fn consistent<'a>(&'a self, mut found: Vec<Held<'a>>) -> Vec<Held<'a>> {
+        found.sort_by(|one, other| other.answer.score.total_cmp(&one.answer.score));
+        let mut kept: Vec<Held> = Vec::new();
+        let is_denied = |held: &Held| held.marks.is_some_and(|marks| marks.negated);
+        let mut waiting = std::collections::VecDeque::from(found);
+        while let Some(held) = waiting.pop_front() {
+            let (label, [subject, object]) = (held.answer.label, held.pair);
+            let clashes = |other: &Held| {
+                let has_other_object = label.entry.functional && other.is(label, [subject, other.pair[1]]) && !is_denied(other) && !is_denied(&held);
+                other.is(label, held.pair) || other.is(label, [object, subject]) || has_other_object
+            };
+            if subject == object || kept.iter().any(clashes) {
+                continue;
+            }
+            let is_inverse = |other: &&Label| label.entry.inverse.as_ref() == Some(&other.name) || other.entry.inverse.as_ref() == Some(&label.name);
+            for label in self.schema.relations.iter().filter(is_inverse) {
+                waiting.push_front(Held { pair: [object, subject], answer: Answer { label, ..held.answer.clone() }, ..held });
+            }
+            let chains = |other: &&Held| label.entry.transitive && other.is(label, other.pair) && other.marks.is_none() && held.marks.is_none();
+            for other in kept.iter().filter(chains) {
+                let ends = [(other.pair[1] == subject, [other.pair[0], object]), (other.pair[0] == object, [subject, other.pair[1]])];
+                waiting.extend(ends.into_iter().filter(|end| end.0).map(|(_, pair)| Held { pair, ..held.clone() }));
+            }
+            kept.push(held);
+        }
+        kept
+    }
+}
+
+/// Where the text denies or only entertains a clause, the models are asked about it as if it were asserted.
+fn claim<'a>(
+    sentence: &'a Sentence,
+    survey: &'a Survey,
+    pair: [&Mention; 2],
+    labels: impl Iterator<Item = &'a Label>,
+) -> (Claim<'a>, Option<&'a Triple>) {
+    let marked = survey.scope(pair).filter(|clause| clause.triple.negated || clause.triple.modality.is_some());
+    let within = |text: &str, mention: &Mention| {
+        let start = text.find(&sentence.text[mention.bytes.clone()])?;
+        Some(start..start + mention.bytes.len())
+    };
+    let bare = marked.and_then(|clause| Some((clause.bare.as_str(), within(&clause.bare, pair[0])?, within(&clause.bare, pair[1])?)));
+    // A denial that could not be taken out of the text is the models' to see, and they abstain.
+    let marks = marked.map(|clause| &clause.triple).filter(|triple| bare.is_some() || !triple.negated);
+    let (text, subject, object) = bare.unwrap_or((&sentence.text, pair[0].bytes.clone(), pair[1].bytes.clone()));
+    (Claim { link: Some(survey.link(sentence, pair)), ..Claim::new(text, subject, Some(object), labels) }, marks)
+}
