@@ -158,7 +158,7 @@ impl SentenceSplitter {
 
 /// The number of a footnote or a page, as in "[12]" and "{12}", is no word of its sentence.
 fn without_note_marks(text: &str, mut words: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    let is_mark = |three: &[Range<usize>]| match text[three[0].start..three[2].end].as_bytes() {
+    let is_mark = |three: &[Range<usize>]| match &text.as_bytes()[three[0].start..three[2].end] {
         [b'[', number @ .., b']'] | [b'{', number @ .., b'}'] => {
             number.len() <= 3 && number.iter().all(u8::is_ascii_digit)
         }
