@@ -37,7 +37,12 @@ impl Sentence {
     }
 
     pub fn evidence(&self) -> Evidence {
-        Evidence { index: self.index, start: self.char_start, end: self.char_offset(self.text.len()), text: self.text.clone() }
+        Evidence {
+            index: self.index,
+            start: self.char_start,
+            end: self.char_offset(self.text.len()),
+            text: self.text.clone(),
+        }
     }
 
     /// The document offset, in code points, of a byte of `text`.

@@ -9,11 +9,11 @@ use serde::Serialize;
 
 use crate::engine::{Engine, Extracted, Models, Options, Style, Verifier};
 use crate::error::{Error, Result};
-use crate::eval::{Gold, Half, Prediction, Suite, read_predictions, score_syntax, time_encoder};
 use crate::eval::labelled::{Dataset, LabelledGold, score_verifier};
-use crate::task::labelled::DEFAULT_THRESHOLD;
+use crate::eval::{Gold, Half, Prediction, Suite, read_predictions, score_syntax, time_encoder};
 use crate::io::{OutputFormat, TripleWriter, open_text};
 use crate::syntax::conllu;
+use crate::task::labelled::DEFAULT_THRESHOLD;
 use crate::text::tokenised;
 use crate::triple::Triple;
 
@@ -94,7 +94,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Webnlg => {
             arguments.refuse_triple_flags()?;
             let (models, limit) = (&arguments.options.models, arguments.limit.map(Into::into));
-            return arguments.print(score_verifier(&arguments.data, limit, Verifier::new(models, None)?, models.threads())?);
+            return arguments.print(score_verifier(
+                &arguments.data,
+                limit,
+                Verifier::new(models, None)?,
+                models.threads(),
+            )?);
         }
         Benchmark::Syntax => {
             let treebank = arguments.sample(conllu::read(&arguments.data)?)?;
@@ -144,7 +149,9 @@ impl Arguments {
         let gold = self.limit.into_iter().fold(gold, |gold, limit| gold.limit(limit.get()));
         let threshold = self.options.min_score.unwrap_or(DEFAULT_THRESHOLD);
         if let Some(path) = &self.predictions {
-            let triples = serde_json::Deserializer::from_reader(open_text(path)?).into_iter().collect::<serde_json::Result<Vec<_>>>();
+            let triples = serde_json::Deserializer::from_reader(open_text(path)?)
+                .into_iter()
+                .collect::<serde_json::Result<Vec<_>>>();
             let triples = triples.map_err(|error| Error::input(path.display(), error))?;
             return self.print(gold.report(vec![gold.score(path.display().to_string(), &triples, threshold)]));
         }

@@ -32,7 +32,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let mut inputs = Inputs::new(&arguments.inputs, arguments.input_format).with_mentions(arguments.options.task != Task::Oie);
+    let mut inputs =
+        Inputs::new(&arguments.inputs, arguments.input_format).with_mentions(arguments.options.task != Task::Oie);
     let format = arguments.format(inputs.files())?;
     let engine = Engine::for_input(&arguments.options, inputs.total_bytes())?;
 

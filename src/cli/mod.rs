@@ -46,7 +46,9 @@ pub fn main() -> ExitCode {
         Command::Extract(arguments) => extract::run(arguments),
         Command::Verify(arguments) => verify::run(arguments),
         Command::Schema(command) => schema::run(command),
-        Command::Models { command } => models::run(command.unwrap_or(models::Command::List)).map(|()| ExitCode::SUCCESS),
+        Command::Models { command } => {
+            models::run(command.unwrap_or(models::Command::List)).map(|()| ExitCode::SUCCESS)
+        }
         Command::Bench(arguments) => bench::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Train(command) => train::run(command).map(|()| ExitCode::SUCCESS),
     };

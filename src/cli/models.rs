@@ -20,10 +20,13 @@ pub enum Command {
 pub fn run(command: Command) -> Result<()> {
     let Command::Download { models } = command else { return list() };
     let sources = models.iter().map(|name| {
-        let chosen = Vec::from_iter(CATALOGUE.iter().filter(|model| name == "all" || model.uses.contains(&name.as_str())));
+        let chosen =
+            Vec::from_iter(CATALOGUE.iter().filter(|model| name == "all" || model.uses.contains(&name.as_str())));
         match chosen.is_empty() {
             true if name.contains('/') => Ok(vec![name.parse()?]),
-            true => Err(Error::Options(format!("`{name}` is no use that `t2t models` lists, nor a hub id such as OWNER/NAME"))),
+            true => Err(Error::Options(format!(
+                "`{name}` is no use that `t2t models` lists, nor a hub id such as OWNER/NAME"
+            ))),
             false => chosen.iter().map(|model| model.source.parse()).collect(),
         }
     });

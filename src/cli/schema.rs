@@ -45,8 +45,11 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Show { schema: None } => return print(BUILT_IN.map(|(name, _)| name).join("\n")).map(|()| status),
         Command::Show { schema: Some(name) } => SchemaFile::open(&name, LabelKind::Entity)?,
         Command::Draft { inputs, relations, models } => {
-            let (inputs, vectors, mut drafter) = (Inputs::new(&inputs, InputFormat::Auto), models.vectors()?, Drafter::default());
-            for extracted in Engine::for_input(&Options { models, ..Options::default() }, inputs.total_bytes())?.extract(inputs) {
+            let (inputs, vectors, mut drafter) =
+                (Inputs::new(&inputs, InputFormat::Auto), models.vectors()?, Drafter::default());
+            for extracted in
+                Engine::for_input(&Options { models, ..Options::default() }, inputs.total_bytes())?.extract(inputs)
+            {
                 match extracted {
                     Ok(Extracted::Triples(triples)) => triples.iter().for_each(|triple| drafter.add(triple)),
                     Ok(_) => {}

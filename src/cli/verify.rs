@@ -58,14 +58,32 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         match result {
             Ok((findings, Statements { doc, triples, .. })) => {
                 let mut lines = Vec::new();
-                let written = triples.iter().zip(&findings).try_for_each(|([subject, relation, object], finding)| match is_table {
-                    true => {
-                        let (verdict, triple) = (format!("{:?}", finding.verdict).to_lowercase(), format!("[{doc}] {subject}; {relation}; {object}"));
-                        write_verdict_row(&mut lines, [&verdict, &triple, finding.evidence.as_ref().map_or("", |evidence| &evidence.text)])
-                    }
-                    false => write_json_line(&mut lines, &Line { v: FORMAT_VERSION, doc: &doc, subject, relation, object, finding }),
-                });
-                written.and_then(|()| out.write_all(&lines)).map_err(|error| Error::output("standard output", error))?;
+                let written =
+                    triples.iter().zip(&findings).try_for_each(
+                        |([subject, relation, object], finding)| match is_table {
+                            true => {
+                                let (verdict, triple) = (
+                                    format!("{:?}", finding.verdict).to_lowercase(),
+                                    format!("[{doc}] {subject}; {relation}; {object}"),
+                                );
+                                write_verdict_row(
+                                    &mut lines,
+                                    [
+                                        &verdict,
+                                        &triple,
+                                        finding.evidence.as_ref().map_or("", |evidence| &evidence.text),
+                                    ],
+                                )
+                            }
+                            false => write_json_line(
+                                &mut lines,
+                                &Line { v: FORMAT_VERSION, doc: &doc, subject, relation, object, finding },
+                            ),
+                        },
+                    );
+                written
+                    .and_then(|()| out.write_all(&lines))
+                    .map_err(|error| Error::output("standard output", error))?;
             }
             Err(error @ Error::Input { .. }) => {
                 tell(format_args!("error: {error}"));

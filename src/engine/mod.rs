@@ -10,16 +10,16 @@ mod verify;
 
 use std::sync::Arc;
 
-pub use catalogue::{CATALOGUE, DefaultModel, default_model};
-pub use verify::{Finding, Verdict, Verifier};
 pub use crate::mode::Mode;
 use crate::model::Precision;
 use crate::schema::SchemaFile;
+pub use catalogue::{CATALOGUE, DefaultModel, default_model};
 pub use document::Extracted;
 use document::Tracker;
 pub use models::Models;
 pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
 use pipeline::Pipeline;
+pub use verify::{Finding, Verdict, Verifier};
 
 use crate::document::Sentence;
 use crate::error::Result;

@@ -1,7 +1,7 @@
 //! From a preset and the user's choices to the files of each model.
 
-use super::{Mode, default_model};
 use super::options::{ModelOptions, Preset, Role};
+use super::{Mode, default_model};
 use crate::error::{Error, Result};
 use crate::model::{Checkpoint, Compute, Weights};
 use crate::rank::RANKER_FILE;

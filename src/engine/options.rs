@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use super::default_model;
 use super::models::at_most_one;
+use crate::error::{Error, Result};
 use crate::mode::{Mode, Vectors};
 use crate::model::heads::Embedder;
-use crate::error::{Error, Result};
 use crate::model::{Compute, DeviceChoice, ModelSource, Precision};
 use crate::task::oie::{DEEPEX_BEAM, DEEPEX_TOP_K, DEFAULT_BEAM, Style};
 use crate::triple::Task;
@@ -129,7 +129,8 @@ impl ModelOptions {
 
     /// `input_bytes` lets `--device auto` judge whether a GPU is worth starting.
     pub(super) fn compute(&self, input_bytes: Option<u64>) -> Result<Compute> {
-        let compute = Compute::choose(self.device, self.precision, input_bytes.map(|bytes| bytes / self.threads() as u64))?;
+        let compute =
+            Compute::choose(self.device, self.precision, input_bytes.map(|bytes| bytes / self.threads() as u64))?;
         Ok(self.batch_size.into_iter().fold(compute, |compute, pieces| compute.with_batch_pieces(pieces.get())))
     }
 

@@ -122,10 +122,13 @@ impl Pipeline {
         let (Some(labeller), Some(survey)) = (&self.labeller, analysed.survey.take()) else { return Ok(analysed) };
         let Analysed { sentence, passages, .. } = &mut analysed;
         let triples = labeller.label(sentence, &survey);
-        for (triple, heads) in triples.map_err(|error| error.within(format!("{}, sentence {}", sentence.doc, sentence.index)))? {
+        for (triple, heads) in
+            triples.map_err(|error| error.within(format!("{}, sentence {}", sentence.doc, sentence.index)))?
+        {
             let place = passages.partition_point(|found| heads[0].is_some_and(|head| found.words.end <= head));
             let found = &mut passages[place];
-            let heads = heads.map(|head| head.filter(|head| found.words.contains(head)).map(|head| head - found.words.start));
+            let heads =
+                heads.map(|head| head.filter(|head| found.words.contains(head)).map(|head| head - found.words.start));
             found.facts.push(Fact { triple, heads, predicate: None });
         }
         Ok(analysed)

@@ -46,7 +46,9 @@ impl Options {
         };
         if file.entries_mut(kind).is_empty() {
             let table = if kind == LabelKind::Relation { "relations" } else { "entities" };
-            return Err(Error::Options(format!("the schema has no {table}; give some with --labels, or as [{table}.NAME]")));
+            return Err(Error::Options(format!(
+                "the schema has no {table}; give some with --labels, or as [{table}.NAME]"
+            )));
         }
         Ok(file)
     }
@@ -57,7 +59,10 @@ impl Options {
         let task = format!("{:?}", self.task).to_lowercase();
         if !modes.contains(&self.mode) {
             let names = Vec::from_iter(modes.iter().map(|mode| mode.name())).join(", ");
-            return Err(Error::Options(format!("the task {task} has no mode {}; its modes are {names}", self.mode.name())));
+            return Err(Error::Options(format!(
+                "the task {task} has no mode {}; its modes are {names}",
+                self.mode.name()
+            )));
         }
         let misplaced = [
             ("--schema", is_open && self.schema.is_some()),
@@ -70,14 +75,23 @@ impl Options {
             ("--preset deepex", !is_open && self.models.preset == Preset::Deepex),
         ];
         match misplaced.into_iter().find(|&(_, is_given)| is_given) {
-            Some((flag, _)) => Err(Error::Options(format!("{flag} is not for the task {task}; leave it out, or choose another --task"))),
+            Some((flag, _)) => Err(Error::Options(format!(
+                "{flag} is not for the task {task}; leave it out, or choose another --task"
+            ))),
             None => Ok(()),
         }
     }
 
     fn recipe(&self, question: Question) -> Recipe {
-        let name = if (self.mode, self.models.preset) == (Mode::Auto, Preset::Fast) { "fast".to_owned() } else { self.mode.name() };
-        let recipe = Recipe::named(question, &name).or_else(|| Recipe::named(question, &Mode::Embed.name()));
+        let name = if (self.mode, self.models.preset) == (Mode::Auto, Preset::Fast) {
+            "fast".to_owned()
+        } else {
+            self.mode.name()
+        };
+        let recipe = Recipe::named(question, &name).or_else(|| match question {
+            Question::Discovery => Recipe::named(Question::Relation, &name),
+            _ => Recipe::named(question, &Mode::Embed.name()),
+        });
         let mut recipe = recipe.expect("every question has the embed mode");
         if self.models.preset == Preset::Accurate {
             recipe.shortlist = recipe.shortlist.map(|length| 2 * length);
@@ -86,16 +100,21 @@ impl Options {
     }
 
     pub(super) fn labeller(&self, file: &SchemaFile, compute: &Compute) -> Result<Labeller> {
-        let mut schema = Schema::new(file);
-        let mut recipe = self.recipe(self.task.question().unwrap_or(Question::Relation));
-        recipe.shortlist = self.shortlist.map(std::num::NonZeroUsize::get).or(recipe.shortlist);
-        recipe.max_distance = self.max_distance;
+        let mut file = file.clone();
+        file.relations.retain(|_, _| self.task == Task::Relation);
+        let schema = Schema::new(&file);
+        let [recipe, discovery_recipe] =
+            [self.task.question().unwrap_or(Question::Relation), Question::Discovery].map(|question| {
+                let mut recipe = self.recipe(question);
+                recipe.shortlist = self.shortlist.map(std::num::NonZeroUsize::get).or(recipe.shortlist);
+                recipe.max_distance = self.max_distance;
+                recipe
+            });
         let type_recipe = self.recipe(Question::Ner);
-        let types_arguments = self.task == Task::Relation && !schema.entities.is_empty();
-        if self.task != Task::Relation {
-            schema.relations.clear();
+        let mut recipes = vec![&recipe];
+        if self.task == Task::Relation {
+            recipes.extend(std::iter::once(&discovery_recipe).chain(schema.entities.first().map(|_| &type_recipe)));
         }
-        let recipes = if types_arguments { vec![&recipe, &type_recipe] } else { vec![&recipe] };
         let judge = Judge::load(&recipes, &schema, |mode| self.models.source_for(mode, &mode.name()), compute)?;
         let selection = Selection {
             min_score: self.min_score,
@@ -104,6 +123,7 @@ impl Options {
             nested: self.nested,
             explain: self.explain,
         };
-        Ok(Labeller { task: self.task, schema, judge, recipe, type_recipe, selection })
+        Labeller { task: self.task, schema, judge, recipe, discovery_recipe, type_recipe, selection }
+            .with_needed_background()
     }
 }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{Mode, ModelOptions};
-use crate::error::{Error, Result};
+use super::{Mode, ModelOptions, default_model};
+use crate::error::Result;
 use crate::mode::{Entailment, Vectors, similarity};
-use crate::schema::{Entry, Label, Schema, Slots};
+use crate::schema::{Entry, Label, Schema, Slots, Wording};
 use crate::text::sentences;
 use crate::triple::Evidence;
 
@@ -17,6 +17,10 @@ const PASSAGE: usize = 900;
 const CANDIDATES: usize = 2;
 /// What a sentence's cosine gains for each argument that it spells out.
 const ARGUMENT_BONUS: f32 = 0.3;
+/// The log-odds by which a triple may trail its reverse, as one of a symmetric relation can.
+const DIRECTION_SLACK: f32 = 0.5;
+/// Log-odds. A triple put into words by rule reads oddly, which makes the model doubt true ones.
+const SUPPORT_BIAS: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,8 +42,19 @@ pub struct Finding {
     pub evidence: Option<Evidence>,
 }
 
+/// A triple in words.
+struct Hypothesis {
+    forward: String,
+    /// With its arguments swapped, unless the relation is known to be symmetric.
+    backward: String,
+    /// With no particular object.
+    open: String,
+}
+
 pub struct Verifier {
-    model: Entailment,
+    support: Entailment,
+    /// Where `support` has only two labels.
+    contradiction: Option<Entailment>,
     vectors: Vectors,
     /// Words the relations that it has.
     schema: Option<Schema>,
@@ -48,12 +63,10 @@ pub struct Verifier {
 impl Verifier {
     pub fn new(options: &ModelOptions, schema: Option<Schema>) -> Result<Self> {
         let (options, compute) = (options.with_default_role(Mode::Nli), options.compute(None)?);
-        let source = options.source_for(Mode::Nli, "verify")?;
-        let model = Entailment::load(&source, &compute)?;
-        if !model.knows_contradiction() {
-            return Err(Error::model(source, "it has no label for contradiction; choose a three-way NLI model"));
-        }
-        Ok(Self { model, vectors: options.vectors()?, schema })
+        let support = Entailment::load(&options.source_for(Mode::Nli, "nli")?, &compute)?;
+        let contradiction =
+            (!support.knows_contradiction()).then(|| Entailment::load(&default_model("verify")?, &compute));
+        Ok(Self { support, contradiction: contradiction.transpose()?, vectors: options.vectors()?, schema })
     }
 
     pub fn verify(&self, text: &str, triples: &[[String; 3]]) -> Result<Vec<Finding>> {
@@ -65,52 +78,79 @@ impl Verifier {
         };
         let hypotheses = Vec::from_iter(triples.iter().map(|triple| self.hypotheses(triple)));
         let texts = found.iter().map(|sentence| sentence.text.as_str());
-        let vectors = self.vectors.of(texts.chain(hypotheses.iter().map(|all| all[0].as_str())).filter(|_| found.len() > 1))?;
+        let vectors = self
+            .vectors
+            .of(texts.chain(hypotheses.iter().map(|all| all[0].forward.as_str())).filter(|_| found.len() > 1))?;
         let lowered = Vec::from_iter(found.iter().map(|sentence| sentence.text.to_lowercase()));
         let findings = triples.iter().zip(&hypotheses).map(|([subject, _, object], hypotheses)| {
             let arguments = [subject, object].map(|argument| spoken(argument).to_lowercase());
             let nearness = |index: usize| {
                 let spelt = arguments.iter().filter(|argument| lowered[index].contains(*argument)).count();
-                similarity(&vectors[found[index].text.as_str()], &vectors[hypotheses[0].as_str()]) + ARGUMENT_BONUS * spelt as f32
+                similarity(&vectors[found[index].text.as_str()], &vectors[hypotheses[0].forward.as_str()])
+                    + ARGUMENT_BONUS * spelt as f32
             };
-            let mut ranked = Vec::from_iter((0..found.len()).map(|index| (if found.len() > 1 { nearness(index) } else { 0.0 }, index)));
+            let mut ranked = Vec::from_iter(
+                (0..found.len()).map(|index| (if found.len() > 1 { nearness(index) } else { 0.0 }, index)),
+            );
             ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
             // A sentence alone is the better evidence, but its pronouns may need its neighbours.
             let alone = ranked.iter().take(CANDIDATES).map(|&(_, index)| index..index + 1);
             let runs = alone.chain(ranked.first().map(|&(_, index)| around(&found, index)));
-            self.judge(runs.map(evidence).collect(), hypotheses, &arguments[0])
+            self.judge(runs.map(evidence).collect(), hypotheses, &arguments)
         });
         findings.collect()
     }
 
-    fn hypotheses(&self, [subject, relation, object]: &[String; 3]) -> Vec<String> {
+    fn hypotheses(&self, [subject, relation, object]: &[String; 3]) -> Vec<Hypothesis> {
         let known = self.schema.iter().flat_map(|schema| &schema.relations).find(|label| label.name == *relation);
         let label = known.cloned().unwrap_or_else(|| Label::relation(0, relation, &Entry::default()));
         let (subject, object) = (&spoken(subject), &spoken(object));
-        label.templates.iter().map(|template| Slots { subject, object, ..Slots::default() }.fill(template)).collect()
+        let forward = Slots { subject, object, ..Slots::default() };
+        let backward =
+            if label.entry.symmetric { forward } else { Slots { subject: object, object: subject, ..forward } };
+        let open = Slots { object: &Wording::english().wording.anything, ..forward };
+        let worded = |template: &String| Hypothesis {
+            forward: forward.fill(template),
+            backward: backward.fill(template),
+            open: open.fill(template),
+        };
+        label.templates.iter().map(worded).collect()
     }
 
     /// The first premise that supports a hypothesis decides. The last is the widest.
-    fn judge(&self, premises: Vec<Evidence>, hypotheses: &[String], subject: &str) -> Result<Finding> {
-        let asked = Vec::from_iter(premises.iter().flat_map(|premise| hypotheses.iter().map(move |hypothesis| (premise, hypothesis))));
-        let inferences = self.model.infer(&Vec::from_iter(asked.iter().map(|(premise, hypothesis)| (premise.text.clone(), (*hypothesis).clone()))))?;
-        let results = || asked.iter().zip(&inferences);
-        // NLI models call an unrelated text a contradiction, so a contradiction must at least name the subject.
-        let names_subject = |premise: &Evidence| {
-            let text = premise.text.to_lowercase();
-            let words = Vec::from_iter(subject.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()));
-            2 * words.iter().filter(|word| text.contains(**word)).count() >= words.len()
+    fn judge(&self, premises: Vec<Evidence>, hypotheses: &[Hypothesis], arguments: &[String; 2]) -> Result<Finding> {
+        let finding = |verdict, log_odds: f32, hypothesis: &String, evidence: Option<&Evidence>| Finding {
+            verdict,
+            score: (1000.0 / (1.0 + (-log_odds).exp())).round() / 1000.0,
+            hypothesis: hypothesis.clone(),
+            evidence: evidence.cloned(),
         };
-        let supporting = results().find(|(_, inference)| inference.entails > 0.0).map(|(pair, _)| (Verdict::Supported, pair));
-        let contradicting = results().find(|((premise, _), inference)| inference.contradicts > 0.0 && names_subject(premise));
-        let decided = supporting.or(contradicting.map(|(pair, _)| (Verdict::Contradicted, pair)));
-        let best = inferences.iter().map(|inference| inference.entails).fold(f32::MIN, f32::max);
-        Ok(Finding {
-            verdict: decided.map_or(Verdict::Silent, |(verdict, _)| verdict),
-            score: (1000.0 / (1.0 + (-best).exp())).round() / 1000.0,
-            hypothesis: decided.map_or(&hypotheses[0], |(_, (_, hypothesis))| hypothesis).clone(),
-            evidence: decided.map(|(_, (premise, _))| (*premise).clone()),
-        })
+        let asked =
+            || premises.iter().flat_map(|premise| hypotheses.iter().map(move |hypothesis| (premise, hypothesis)));
+        let mut best = f32::MIN;
+        for (premise, Hypothesis { forward, backward, .. }) in asked() {
+            let found = self.support.infer(&[forward, backward].map(|text| (premise.text.clone(), text.clone())))?;
+            // NLI models often accept a triple back to front, though they prefer it the right way round.
+            best =
+                best.max((found[0].entails + SUPPORT_BIAS).min(found[0].entails - found[1].entails + DIRECTION_SLACK));
+            if best > 0.0 {
+                return Ok(finding(Verdict::Supported, best, forward, Some(premise)));
+            }
+        }
+        // They also call an unrelated text a contradiction, so it must name the subject, and name the object or give another.
+        let model = self.contradiction.as_ref().unwrap_or(&self.support);
+        for (premise, Hypothesis { forward, open, .. }) in
+            asked().filter(|(premise, _)| names(&premise.text, &arguments[0]))
+        {
+            let infer = |model: &Entailment, text: &String| {
+                Result::<_>::Ok(model.infer(&[(premise.text.clone(), text.clone())])?[0])
+            };
+            let is_addressed = names(&premise.text, &arguments[1]) || infer(&self.support, open)?.entails > 0.0;
+            if is_addressed && infer(model, forward)?.contradicts > 0.0 {
+                return Ok(finding(Verdict::Contradicted, best, forward, Some(premise)));
+            }
+        }
+        Ok(finding(Verdict::Silent, best, &hypotheses[0].forward, None))
     }
 }
 
@@ -121,7 +161,16 @@ fn spoken(argument: &str) -> String {
 
 /// The sentences around one that fit a passage, with those before it first.
 fn around(sentences: &[Evidence], index: usize) -> Range<usize> {
-    let start = (0..index).find(|&start| sentences[index].end - sentences[start].start <= PASSAGE * 2 / 3).unwrap_or(index);
+    let start =
+        (0..index).find(|&start| sentences[index].end - sentences[start].start <= PASSAGE * 2 / 3).unwrap_or(index);
     let fitting = sentences[index + 1..].iter().take_while(|sentence| sentence.end - sentences[start].start <= PASSAGE);
     start..index + 1 + fitting.count()
+}
+
+/// Whether a text has at least half the words of an argument, which is in lower case.
+fn names(text: &str, argument: &str) -> bool {
+    let words =
+        Vec::from_iter(argument.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()));
+    let text = text.to_lowercase();
+    2 * words.iter().filter(|word| text.contains(**word)).count() >= words.len()
 }

@@ -88,7 +88,16 @@ impl Inputs {
             _ => None,
         });
         let files = files.collect();
-        Self { format, reads_mentions: false, sources, files, total_bytes, reader: None, bytes_read: Arc::default(), bytes_after_file: 0 }
+        Self {
+            format,
+            reads_mentions: false,
+            sources,
+            files,
+            total_bytes,
+            reader: None,
+            bytes_read: Arc::default(),
+            bytes_after_file: 0,
+        }
     }
 
     /// Also reads the `mentions` and `pairs` of JSON lines, for the tasks that use them.

@@ -128,7 +128,9 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if let Some(sentence) = self.splitter.as_mut().and_then(SentenceSplitter::next_sentence).or_else(|| self.given.next()) {
+            if let Some(sentence) =
+                self.splitter.as_mut().and_then(SentenceSplitter::next_sentence).or_else(|| self.given.next())
+            {
                 return Some(Ok(sentence));
             }
             if self.error.is_some() || self.lines.is_done() {
@@ -157,7 +159,9 @@ fn given_sentences(line: &str, doc: &str, text: &str) -> Result<Option<Vec<Sente
     const EXPECTED: &str = r#"write "mentions": [{"start": 0, "end": 5}] and "pairs": [[0, 1]]"#;
     match serde_json::from_str(line).map_err(|error| json_fault(&error, EXPECTED))? {
         Record { mentions: None, pairs: None } => Ok(None),
-        Record { mentions, pairs } => with_mentions(doc, text, &mentions.unwrap_or_default(), pairs.as_deref()).map(Some),
+        Record { mentions, pairs } => {
+            with_mentions(doc, text, &mentions.unwrap_or_default(), pairs.as_deref()).map(Some)
+        }
     }
 }
 

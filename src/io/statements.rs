@@ -36,7 +36,9 @@ pub fn read_statements(path: &Path) -> Result<impl Iterator<Item = Result<Statem
     let lines = text.split(b'\n').take_while(move |line| !std::mem::replace(&mut is_broken, line.is_err()));
     Ok(lines.zip(1..).filter_map(move |(line, number): (_, usize)| {
         let place = format!("{name}:{number}");
-        let line = line.map_err(|error| error.to_string()).and_then(|bytes| String::from_utf8(bytes).map_err(|error| error.to_string()));
+        let line = line
+            .map_err(|error| error.to_string())
+            .and_then(|bytes| String::from_utf8(bytes).map_err(|error| error.to_string()));
         let read = line.and_then(|line| (!line.trim().is_empty()).then(|| parse(&line, &place)).transpose());
         read.map_err(|cause| Error::input(&place, cause)).transpose()
     }))

@@ -41,7 +41,10 @@ impl Table {
             self.shown = Some((triple.doc.clone(), triple.sentence.clone()));
         }
         let score = format!("{:.2}", triple.score);
-        self.write_columns(out, [&score, &typed(&triple.subject, triple.task), &triple.relation.text, &typed(&triple.object, triple.task)])?;
+        self.write_columns(
+            out,
+            [&score, &typed(&triple.subject, triple.task), &triple.relation.text, &typed(&triple.object, triple.task)],
+        )?;
         // Under the subject: a mark, then the note with a hanging indent.
         let note_width = self.width - SCORE_COLUMNS - 1 - 2 * GUTTER.len();
         notes(triple).iter().try_for_each(|note| write_row(out, &[("", SCORE_COLUMNS), ("↳", 1), (note, note_width)]))

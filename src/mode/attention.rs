@@ -21,7 +21,10 @@ pub(super) struct Aliases {
 
 impl Aliases {
     pub fn new(vectors: Arc<Vectors>, schema: &Schema) -> Result<Self> {
-        let (english, known) = (Wording::english(), vectors.of(schema.relations.iter().flat_map(|label| &label.aliases).map(String::as_str))?);
+        let (english, known) = (
+            Wording::english(),
+            vectors.of(schema.relations.iter().flat_map(|label| &label.aliases).map(String::as_str))?,
+        );
         let alias = |text: &String| Alias {
             text: text.clone(),
             vector: known[text.as_str()].clone(),
@@ -36,15 +39,19 @@ impl Answerer for Aliases {
     fn answer(&self, claims: &mut [Claim], _: &Terms) -> Result<()> {
         let phrases = Vec::from_iter(claims.iter().filter_map(|claim| Some(claim.link.as_ref()?.phrase.clone())));
         let vectors = self.vectors.of(phrases.iter().map(String::as_str))?;
-        for Claim { link, answers, .. } in claims {
+        for Claim { link, answers, is_common_noun, .. } in claims {
             let Some(link) = link else { continue };
             let subject_acts = link.is_forward != Wording::english().is_passive(&link.phrase);
             for answer in answers {
-                let near = self.aliases[answer.label.index].iter().map(|alias| (similarity(&vectors[link.phrase.as_str()], &alias.vector), alias));
+                let near = self.aliases[answer.label.index]
+                    .iter()
+                    .map(|alias| (similarity(&vectors[link.phrase.as_str()], &alias.vector), alias));
                 let Some((nearness, alias)) = near.max_by(|one, other| one.0.total_cmp(&other.0)) else { continue };
                 answer.terms[Term::Link] = link.probability;
                 answer.terms[Term::LinkLabel] = nearness;
-                answer.terms[Term::LinkDirection] = f32::from(alias.subject_acts != subject_acts && !answer.label.entry.symmetric);
+                answer.terms[Term::LooseNoun] = f32::from(*is_common_noun) * (1.0 - nearness);
+                answer.terms[Term::LinkDirection] =
+                    f32::from(alias.subject_acts != subject_acts && !answer.label.entry.symmetric);
                 answer.asked = Some(format!("{} ≈ {}", link.phrase, alias.text));
             }
         }

@@ -23,8 +23,10 @@ const ANSWERS_AT_ONCE: usize = 50_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Question {
-    /// Which relations hold of a pair?
+    /// Which relations hold of a given pair?
     Relation,
+    /// Which, if any, hold of a pair that was found?
+    Discovery,
     /// Which one type has a mention?
     Ner,
     /// Which types has a mention?
@@ -35,8 +37,7 @@ pub enum Question {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
-    #[serde(default)]
-    sieve: Terms,
+    sieve: Option<Terms>,
     pub shortlist: Option<usize>,
     pub weights: Terms,
     pub bias: f32,
@@ -50,15 +51,19 @@ impl Recipe {
         type Recipes = BTreeMap<Question, BTreeMap<String, Recipe>>;
         static ALL: LazyLock<Recipes> = LazyLock::new(|| {
             let text = include_str!("../../prompts/recipes.toml");
-            let dev = std::env::var("RECIPES").map(|path| std::fs::read_to_string(path).unwrap()); let text = dev.as_deref().unwrap_or(text); // DEV
             toml::from_str(text).expect("the recipes are valid")
         });
         ALL[&question].get(name).cloned()
     }
 
+    /// A recipe with no sieve shortlists by its own weights.
+    fn order(&self) -> Terms {
+        self.sieve.unwrap_or(self.weights)
+    }
+
     /// What must be measured of every label.
     fn first_terms(&self) -> Terms {
-        let mut terms = self.sieve;
+        let mut terms = self.order();
         if self.max_distance.is_some() {
             COSINES.into_iter().for_each(|term| terms[term] = 1.0);
         }
@@ -75,11 +80,14 @@ impl Recipe {
         };
         answers.retain(is_near);
         let Some(length) = self.shortlist.filter(|&length| length < answers.len()) else { return };
-        answers.iter_mut().for_each(|answer| answer.score = self.sieve.total(&answer.terms));
-        answers.sort_by(|one, other| other.score.total_cmp(&one.score));
+        let order = self.order();
+        answers.iter_mut().for_each(|answer| answer.log_odds = order.total(&answer.terms));
+        answers.sort_by(Answer::best_first);
         // A broad type is seldom near its mention, so the roots of a hierarchy are always asked about.
         let mut rank = 0..;
-        answers.retain(|answer| rank.next() < Some(length) || answer.label.is_parent && answer.label.entry.parent.is_none());
+        answers.retain(|answer| {
+            rank.next() < Some(length) || answer.label.is_parent && answer.label.entry.parent.is_none()
+        });
         answers.shrink_to_fit();
     }
 }
@@ -93,7 +101,12 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn load(recipes: &[&Recipe], schema: &Schema, source: impl Fn(Mode) -> Result<ModelSource>, compute: &Compute) -> Result<Self> {
+    pub fn load(
+        recipes: &[&Recipe],
+        schema: &Schema,
+        source: impl Fn(Mode) -> Result<ModelSource>,
+        compute: &Compute,
+    ) -> Result<Self> {
         let needs = |mode| recipes.iter().any(|recipe| recipe.terms().needs(mode));
         let mut modes: Vec<(Mode, Box<dyn Answerer>)> = Vec::new();
         if needs(Mode::Embed) || needs(Mode::Attention) {
@@ -118,7 +131,8 @@ impl Judge {
 
     /// Gives each claim back with its shortlisted answers scored, best first.
     pub fn decide<'a>(&self, recipe: &Recipe, claims: impl Iterator<Item = Claim<'a>>) -> Result<Vec<Claim<'a>>> {
-        let (first, all, mut waiting, mut claims) = (recipe.first_terms(), recipe.terms(), claims.peekable(), Vec::new());
+        let (first, all, mut waiting, mut claims) =
+            (recipe.first_terms(), recipe.terms(), claims.peekable(), Vec::new());
         while waiting.peek().is_some() {
             let (start, mut held) = (claims.len(), 0);
             while let Some(mut claim) = waiting.next_if(|_| held < ANSWERS_AT_ONCE) {
@@ -137,14 +151,13 @@ impl Judge {
         for claim in &mut claims {
             let slots = claim.slots();
             for answer in &mut claim.answers {
-                answer.score = 1.0 / (1.0 + (-recipe.weights.total(&answer.terms) - recipe.bias).exp());
+                answer.log_odds = recipe.weights.total(&answer.terms) + recipe.bias;
                 if answer.asked.is_none() {
                     let cloze = answer.label.clozes.first().filter(|_| recipe.weights.needs(Mode::Prompt));
                     answer.asked = Some(cloze.map_or_else(|| answer.label.gloss.clone(), |cloze| slots.fill(cloze)));
                 }
             }
-            let total = |answer: &Answer| recipe.weights.total(&answer.terms);
-            claim.answers.sort_by(|one, other| total(other).total_cmp(&total(one)));
+            claim.answers.sort_by(Answer::best_first);
         }
         Ok(claims)
     }

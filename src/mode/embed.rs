@@ -56,7 +56,8 @@ impl Answerer for Embed {
         let views = claims.iter().map(|claim| {
             let (text, subject, target) = (claim.text, &claim.subject, claim.target());
             let between = text.get(subject.end.min(target.end)..subject.start.max(target.start)).unwrap_or_default();
-            let views = [(Term::EmbedContext, text), (Term::EmbedMention, &text[target]), (Term::EmbedBetween, between.trim())];
+            let views =
+                [(Term::EmbedContext, text), (Term::EmbedMention, &text[target]), (Term::EmbedBetween, between.trim())];
             Vec::from_iter(views.into_iter().filter(|&(term, _)| wanted.has(term)))
         });
         let views = Vec::from_iter(views);
@@ -64,7 +65,10 @@ impl Answerer for Embed {
         for (claim, views) in claims.iter_mut().zip(&views) {
             for &(term, text) in views {
                 let vector = &vectors[text];
-                claim.answers.iter_mut().for_each(|answer| answer.terms[term] = similarity(vector, &self.glosses[answer.label.index]));
+                claim
+                    .answers
+                    .iter_mut()
+                    .for_each(|answer| answer.terms[term] = similarity(vector, &self.glosses[answer.label.index]));
             }
         }
         Ok(())

@@ -18,12 +18,14 @@ impl Generate {
     fn likelihoods(&self, context: &str, statements: &[String]) -> Result<Vec<f32>> {
         let (tokenizer, window) = (&self.0.tokenizer, self.0.window());
         let ids = tokenizer.text(&Slots { context, ..Slots::default() }.fill(&Wording::english().wording.summary));
-        let outputs = Vec::from_iter(statements.iter().map(|statement| tokenizer.marked(&tokenizer.text(statement), None).ids));
+        let outputs =
+            Vec::from_iter(statements.iter().map(|statement| tokenizer.marked(&tokenizer.text(statement), None).ids));
         let longest = outputs.iter().map(Vec::len).max().unwrap_or(0);
         let mut best = vec![f32::MIN; statements.len()];
         for part in windows(ids.len(), longest + REQUEST_PIECES, window)? {
             let input = tokenizer.marked(&ids[part], None);
-            let questions = Vec::from_iter(outputs.chunks(TRIE_STATEMENTS).map(|outputs| (input.clone(), outputs.to_vec())));
+            let questions =
+                Vec::from_iter(outputs.chunks(TRIE_STATEMENTS).map(|outputs| (input.clone(), outputs.to_vec())));
             for (best, pieces) in best.iter_mut().zip(self.0.score(&questions)?.into_iter().flatten()) {
                 *best = best.max(pieces.iter().sum());
             }
@@ -36,7 +38,9 @@ impl Answerer for Generate {
     fn answer(&self, claims: &mut [Claim], wanted: &Terms) -> Result<()> {
         for claim in claims {
             let slots = claim.slots();
-            let statements = Vec::from_iter(claim.answers.iter().flat_map(|answer| &answer.label.templates).map(|template| slots.fill(template)));
+            let statements = Vec::from_iter(
+                claim.answers.iter().flat_map(|answer| &answer.label.templates).map(|template| slots.fill(template)),
+            );
             let given_text = self.likelihoods(slots.context, &statements)?;
             let given_mentions = match wanted.has(Term::GenerateMentions) {
                 true => self.likelihoods(&slots.mentions_alone(), &statements)?,
@@ -45,7 +49,8 @@ impl Answerer for Generate {
             let mut scored = statements.into_iter().zip(given_text.into_iter().zip(given_mentions));
             for answer in &mut claim.answers {
                 let own = scored.by_ref().take(answer.label.templates.len());
-                let (statement, (given_text, given_mentions)) = own.max_by(|one, other| one.1.0.total_cmp(&other.1.0)).expect("a label has a template");
+                let (statement, (given_text, given_mentions)) =
+                    own.max_by(|one, other| one.1.0.total_cmp(&other.1.0)).expect("a label has a template");
                 answer.terms[Term::Generate] = given_text;
                 answer.terms[Term::GenerateMentions] = given_mentions;
                 answer.asked = Some(statement);

@@ -73,20 +73,42 @@ pub struct Answer<'a> {
     pub terms: Terms,
     /// The hypothesis, question or prompt.
     pub asked: Option<String>,
-    /// A probability, once the judge is done.
-    pub score: f32,
+    pub log_odds: f32,
+}
+
+impl Answer<'_> {
+    /// A probability. Six decimals keep the order of a mention's best labels, which are often all near 1.
+    pub fn score(&self) -> f32 {
+        (1e6 / (1.0 + (-self.log_odds).exp())).round() / 1e6
+    }
+
+    pub fn best_first(one: &Self, other: &Self) -> std::cmp::Ordering {
+        other.log_odds.total_cmp(&one.log_odds)
+    }
 }
 
 impl<'a> Claim<'a> {
-    pub fn new(text: &'a str, subject: Range<usize>, object: Option<Range<usize>>, labels: impl Iterator<Item = &'a Label>) -> Self {
-        let answers = labels.map(|label| Answer { label, terms: Terms::default(), asked: None, score: 0.0 }).collect();
+    pub fn new(
+        text: &'a str,
+        subject: Range<usize>,
+        object: Option<Range<usize>>,
+        labels: impl Iterator<Item = &'a Label>,
+    ) -> Self {
+        let answers =
+            labels.map(|label| Answer { label, terms: Terms::default(), asked: None, log_odds: 0.0 }).collect();
         Self { text, subject, object, link: None, is_common_noun: false, answers }
     }
 
     fn slots(&self) -> Slots<'a> {
         let (text, subject) = (self.text, &self.subject);
         let object = self.object.clone().map_or("", |object| &text[object]);
-        Slots { subject: &text[subject.clone()], object, context: text, before: &text[..subject.start], after: &text[subject.end..] }
+        Slots {
+            subject: &text[subject.clone()],
+            object,
+            context: text,
+            before: &text[..subject.start],
+            after: &text[subject.end..],
+        }
     }
 
     /// The mention that a label says most about: the object, if there is one.

@@ -52,7 +52,10 @@ impl Entailment {
         }
         let logits = self.classifier.logits(&sequences)?;
         let best = |pair, class: usize| {
-            let log_odds = |logits: &Vec<f32>| logits[class] - log_sum_exp((0..logits.len()).filter(|&other| other != class).map(|other| logits[other]));
+            let log_odds = |logits: &Vec<f32>| {
+                logits[class]
+                    - log_sum_exp((0..logits.len()).filter(|&other| other != class).map(|other| logits[other]))
+            };
             logits[rows[pair].clone()].iter().map(log_odds).fold(f32::MIN, f32::max)
         };
         let inference = |pair| Inference {
@@ -76,7 +79,7 @@ impl Nli {
 
     fn log_odds(&self, pairs: impl Iterator<Item = (String, String)>) -> Result<std::vec::IntoIter<f32>> {
         let inferences = self.model.infer(&Vec::from_iter(pairs))?;
- Ok(Vec::from_iter(inferences.iter().map(|inference| inference.entails)).into_iter())
+        Ok(Vec::from_iter(inferences.iter().map(|inference| inference.entails)).into_iter())
     }
 }
 
@@ -87,31 +90,43 @@ fn stated(slots: Slots, templates: &[String]) -> impl Iterator<Item = (String, S
 impl Answerer for Nli {
     fn answer(&self, claims: &mut [Claim], wanted: &Terms) -> Result<()> {
         let mut all = Vec::from_iter(answers(claims));
-        let mut found = self.log_odds(all.iter().flat_map(|(slots, answer)| stated(*slots, &answer.label.templates)))?;
+        let mut found =
+            self.log_odds(all.iter().flat_map(|(slots, answer)| stated(*slots, &answer.label.templates)))?;
         let mut best_templates = Vec::new();
         for (slots, answer) in &mut all {
             let tried = answer.label.templates.iter().zip(&mut found);
-            let (template, log_odds) = tried.max_by(|one, other| one.1.total_cmp(&other.1)).expect("a label has a template");
+            let (template, log_odds) =
+                tried.max_by(|one, other| one.1.total_cmp(&other.1)).expect("a label has a template");
             (answer.terms[Term::Nli], answer.asked) = (log_odds, Some(slots.fill(template)));
             best_templates.push(template);
         }
         if wanted.has(Term::NliParaphrases) {
-            let mut found = self.log_odds(all.iter().flat_map(|(slots, answer)| stated(*slots, &answer.label.paraphrases)))?;
+            let mut found =
+                self.log_odds(all.iter().flat_map(|(slots, answer)| stated(*slots, &answer.label.paraphrases)))?;
             for (_, answer) in &mut all {
                 let count = answer.label.paraphrases.len();
                 answer.terms[Term::NliParaphrases] = found.by_ref().take(count).sum::<f32>() / count.max(1) as f32;
             }
         }
         if wanted.has(Term::NliMentions) {
-            let pairs = all.iter().zip(best_templates).map(|((slots, _), template)| (slots.mentions_alone(), slots.fill(template)));
+            let mut entailed = Vec::from_iter(
+                all.iter_mut().zip(best_templates).filter(|((_, answer), _)| answer.terms[Term::Nli] > 0.0),
+            );
+            let pairs = entailed.iter().map(|((slots, _), template)| (slots.mentions_alone(), slots.fill(template)));
             let found = self.log_odds(pairs)?;
-            all.iter_mut().zip(found).for_each(|((_, answer), log_odds)| answer.terms[Term::NliMentions] = log_odds);
+            entailed
+                .iter_mut()
+                .zip(found)
+                .for_each(|(((_, answer), _), log_odds)| answer.terms[Term::NliMentions] = log_odds);
         }
         if wanted.has(Term::NliLabel) {
-            let new = Vec::from_iter(all.iter().map(|(_, answer)| answer.label).filter(|label| self.biases[label.index].get().is_none()));
+            let new = Vec::from_iter(
+                all.iter().map(|(_, answer)| answer.label).filter(|label| self.biases[label.index].get().is_none()),
+            );
             let found = self.log_odds(new.iter().flat_map(|label| stated(Slots::blank(), &label.templates[..1])))?;
             new.iter().zip(found).for_each(|(label, bias)| _ = self.biases[label.index].set(bias));
-            all.iter_mut().for_each(|(_, answer)| answer.terms[Term::NliLabel] = *self.biases[answer.label.index].wait());
+            all.iter_mut()
+                .for_each(|(_, answer)| answer.terms[Term::NliLabel] = *self.biases[answer.label.index].wait());
         }
         Ok(())
     }

@@ -35,7 +35,8 @@ impl Prompt {
     /// As much of the text on either side of the mask as the window holds.
     fn pieces(&self, slots: &Slots, cloze: &str) -> Pieces {
         let (encoder, (before, after)) = (&self.model.encoder, cloze.split_once(MASK).unwrap_or((cloze, "")));
-        let (before, after) = (encoder.tokenizer.text(slots.fill(before).trim_end()), encoder.tokenizer.text(&slots.fill(after)));
+        let (before, after) =
+            (encoder.tokenizer.text(slots.fill(before).trim_end()), encoder.tokenizer.text(&slots.fill(after)));
         let side = encoder.window().saturating_sub(3) / 2;
         let ids = [&before[before.len().saturating_sub(side)..], &[self.model.mask], &after[..after.len().min(side)]];
         encoder.tokenizer.marked(&ids.concat(), None)
@@ -51,13 +52,16 @@ impl Prompt {
         }
         let mut scores = Vec::from_iter(claims.iter().map(|(_, labels)| vec![0.0; labels.len()]));
         for clozes in Vec::from_iter(users).chunks(CLOZES_AT_ONCE) {
-            let sequences = Vec::from_iter(clozes.iter().map(|&((claim, cloze), _)| self.pieces(&claims[claim].0, cloze)));
+            let sequences =
+                Vec::from_iter(clozes.iter().map(|&((claim, cloze), _)| self.pieces(&claims[claim].0, cloze)));
             for (((claim, _), places), all) in clozes.iter().zip(self.model.log_probabilities(&sequences)?) {
                 for &place in places {
                     let label = claims[*claim].1[place];
                     // One mask cannot spell a word of several pieces, so their mean stands in for it.
-                    let mean = |ids: &Vec<u32>| ids.iter().map(|&id| all[id as usize]).sum::<f32>() / ids.len().max(1) as f32;
-                    scores[*claim][place] += log_sum_exp(self.spellings[label.index].iter().map(mean)) / label.clozes.len() as f32;
+                    let mean =
+                        |ids: &Vec<u32>| ids.iter().map(|&id| all[id as usize]).sum::<f32>() / ids.len().max(1) as f32;
+                    scores[*claim][place] +=
+                        log_sum_exp(self.spellings[label.index].iter().map(mean)) / label.clozes.len() as f32;
                 }
             }
         }
@@ -67,7 +71,8 @@ impl Prompt {
 
 impl Answerer for Prompt {
     fn answer(&self, claims: &mut [Claim], _: &Terms) -> Result<()> {
-        let asked = claims.iter().map(|claim| (claim.slots(), claim.answers.iter().map(|answer| answer.label).collect()));
+        let asked =
+            claims.iter().map(|claim| (claim.slots(), claim.answers.iter().map(|answer| answer.label).collect()));
         let scores = self.scores(&Vec::from_iter(asked))?;
         for (claim, scores) in claims.iter_mut().zip(scores) {
             for (answer, score) in claim.answers.iter_mut().zip(scores) {

@@ -16,7 +16,8 @@ impl Answerer for Qa {
     fn answer(&self, claims: &mut [Claim], _: &Terms) -> Result<()> {
         let (tokenizer, window) = (&self.0.encoder.tokenizer, self.0.encoder.window());
         for claim in claims {
-            let ((ids, bytes), target, slots) = (tokenizer.text_with_offsets(claim.text), claim.target(), claim.slots());
+            let ((ids, bytes), target, slots) =
+                (tokenizer.text_with_offsets(claim.text), claim.target(), claim.slots());
             let is_target = Vec::from_iter(bytes.iter().map(|&(start, end)| start < target.end && target.start < end));
             let (mut sequences, mut owners) = (Vec::new(), Vec::new());
             for (place, answer) in claim.answers.iter_mut().enumerate() {
@@ -29,15 +30,22 @@ impl Answerer for Qa {
                     }
                 }
             }
-            for ((logits, sequence), (place, question, part)) in self.0.logits(&sequences)?.iter().zip(&sequences).zip(owners) {
+            for ((logits, sequence), (place, question, part)) in
+                self.0.logits(&sequences)?.iter().zip(&sequences).zip(owners)
+            {
                 let (of_text, is_target) = (&logits[sequence.second.unwrap_or(0)..][..part.len()], &is_target[part]);
-                let spans = (0..of_text.len()).flat_map(|start| (start..of_text.len().min(start + LONGEST_ANSWER)).map(move |end| (start, end)));
+                let spans = (0..of_text.len())
+                    .flat_map(|start| (start..of_text.len().min(start + LONGEST_ANSWER)).map(move |end| (start, end)));
                 let scored = |hits: bool| {
-                    let chosen = spans.clone().filter(move |&(start, end)| is_target[start..=end].contains(&true) == hits);
+                    let chosen =
+                        spans.clone().filter(move |&(start, end)| is_target[start..=end].contains(&true) == hits);
                     chosen.map(|(start, end)| of_text[start][0] + of_text[end][1])
                 };
                 let no_answer = logits[0][0] + logits[0][1];
-                let (log_odds, answer) = (log_sum_exp(scored(true)) - log_sum_exp(scored(false).chain([no_answer])), &mut claim.answers[place]);
+                let (log_odds, answer) = (
+                    log_sum_exp(scored(true)) - log_sum_exp(scored(false).chain([no_answer])),
+                    &mut claim.answers[place],
+                );
                 if log_odds > answer.terms[Term::Qa] {
                     (answer.terms[Term::Qa], answer.asked) = (log_odds, Some(question));
                 }

@@ -38,6 +38,8 @@ terms! {
     LinkLabel "link-label" Attention
     /// 1 if it runs against that alias's direction.
     LinkDirection "link-direction" Attention
+    /// For a pair with a common noun in it, 1 less that cosine: such pairs are many, and few are related.
+    LooseNoun "loose-noun" Attention
     /// The log-probability of the label's key word in its clozes,
     Prompt "prompt" Prompt
     /// and in the same with no content.
@@ -46,7 +48,7 @@ terms! {
     Nli "nli" Nli
     /// the mean of those for its paraphrases,
     NliParaphrases "nli-paraphrases" Nli
-    /// those when the text only names the mentions,
+    /// those when the text only names the mentions (0 unless the text entails it),
     NliMentions "nli-mentions" Nli
     /// and those with no content at all.
     NliLabel "nli-label" Nli

@@ -14,15 +14,26 @@ const EPSILON: f32 = 1e-5;
 /// The first two position vectors are unused.
 const FIRST_POSITION: usize = 2;
 const ENCODER_NAMES: BlockNames = BlockNames {
-    attention: ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj", "self_attn.out_proj", "self_attn_layer_norm"],
+    attention: [
+        "self_attn.q_proj",
+        "self_attn.k_proj",
+        "self_attn.v_proj",
+        "self_attn.out_proj",
+        "self_attn_layer_norm",
+    ],
     recall: None,
     expand: "fc1",
     gate: None,
     contract: "fc2",
     norm: "final_layer_norm",
 };
-const RECALL_NAMES: [&str; 5] =
-    ["encoder_attn.q_proj", "encoder_attn.k_proj", "encoder_attn.v_proj", "encoder_attn.out_proj", "encoder_attn_layer_norm"];
+const RECALL_NAMES: [&str; 5] = [
+    "encoder_attn.q_proj",
+    "encoder_attn.k_proj",
+    "encoder_attn.v_proj",
+    "encoder_attn.out_proj",
+    "encoder_attn_layer_norm",
+];
 
 #[derive(Deserialize)]
 pub(super) struct Config {
@@ -71,18 +82,22 @@ pub(super) fn load(card: &Card, loader: &mut Loader) -> Result<Network> {
     let mut stack = |side: &str, depth: usize, heads: usize, inner: usize, names: BlockNames| {
         let (activation, scale) = (Activation::Gelu, ((width / heads.max(1)) as f32).sqrt().recip());
         let kind = BlockKind::Bert;
-        let shape = BlockShape { width, heads, attention_width: width, inner, activation, epsilon: EPSILON, scale, kind };
+        let shape =
+            BlockShape { width, heads, attention_width: width, inner, activation, epsilon: EPSILON, scale, kind };
         let positions = [config.max_position_embeddings + FIRST_POSITION, width];
         let frame = Positions {
             table: Embedding::load(loader, &format!("{prefix}{side}.embed_positions.weight"), positions)?,
             norm: LayerNorm::load(loader, &format!("{prefix}{side}.layernorm_embedding"), width, EPSILON)?,
         };
-        let layers = (0..depth).map(|index| Block::load(loader, &format!("{prefix}{side}.layers.{index}"), names, shape));
+        let layers =
+            (0..depth).map(|index| Block::load(loader, &format!("{prefix}{side}.layers.{index}"), names, shape));
         Result::<_>::Ok(Stack { frame: Box::new(frame), layers: layers.collect::<Result<_>>()?, heads })
     };
-    let encoder = stack("encoder", config.encoder_layers, config.encoder_attention_heads, config.encoder_ffn_dim, ENCODER_NAMES)?;
+    let encoder =
+        stack("encoder", config.encoder_layers, config.encoder_attention_heads, config.encoder_ffn_dim, ENCODER_NAMES)?;
     let names = BlockNames { recall: Some(RECALL_NAMES), ..ENCODER_NAMES };
-    let decoder = stack("decoder", config.decoder_layers, config.decoder_attention_heads, config.decoder_ffn_dim, names)?;
+    let decoder =
+        stack("decoder", config.decoder_layers, config.decoder_attention_heads, config.decoder_ffn_dim, names)?;
     // A file keeps one of the tables that are tied.
     let tied = ["shared", "decoder.embed_tokens", "encoder.embed_tokens"].map(|name| format!("{prefix}{name}.weight"));
     let pieces = tied.iter().find(|name| weights.contains(name)).unwrap_or(&tied[0]);

@@ -100,7 +100,8 @@ impl Config {
         };
         match self.model_type.as_str() {
             "distilbert" => {
-                let attention = ["attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin", "sa_layer_norm"];
+                let attention =
+                    ["attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin", "sa_layer_norm"];
                 let (expand, contract, norm) = ("ffn.lin1", "ffn.lin2", "output_layer_norm");
                 ("transformer.layer", BlockNames { attention, expand, contract, norm, ..bert })
             }
@@ -166,7 +167,10 @@ pub struct Bert {
 #[expect(clippy::large_enum_variant, reason = "a network has one")]
 enum Positions {
     /// A row for each position in the first segment, then from `second` on for each in the second.
-    Absolute { table: Embedding, second: usize },
+    Absolute {
+        table: Embedding,
+        second: usize,
+    },
     Relative(deberta::Distances),
 }
 
@@ -194,7 +198,8 @@ impl Bert {
                 .matrix(&name("embeddings.position_embeddings.weight"), [config.max_position_embeddings, width])?
                 .narrow(0, config.first_position(), config.window());
             if config.type_vocab_size > 0 {
-                let segments = loader.matrix(&name("embeddings.token_type_embeddings.weight"), [config.type_vocab_size, width])?;
+                let segments =
+                    loader.matrix(&name("embeddings.token_type_embeddings.weight"), [config.type_vocab_size, width])?;
                 let in_segment = |segment| table.clone() + segments.clone().narrow(0, segment, 1);
                 table = Tensor::cat((0..config.type_vocab_size.min(2)).map(in_segment).collect(), 0);
             }

@@ -52,13 +52,17 @@ pub struct Distances {
 
 impl Distances {
     pub fn load(config: &bert::Config, loader: &mut Loader, encoder: &str, layers: &[Block]) -> Result<Self> {
-        let (span, farthest, width) = (config.relative.position_buckets, config.max_position_embeddings, config.hidden_size);
+        let (span, farthest, width) =
+            (config.relative.position_buckets, config.max_position_embeddings, config.hidden_size);
         let vectors = loader.matrix(&format!("{encoder}.rel_embeddings.weight"), [config.relative.rows(), width])?;
-        let vectors = LayerNorm::load(loader, &format!("{encoder}.LayerNorm"), width, config.epsilon())?.forward(vectors);
+        let vectors =
+            LayerNorm::load(loader, &format!("{encoder}.LayerNorm"), width, config.epsilon())?.forward(vectors);
         // Near distances have a bucket each, and far ones share them on a logarithmic scale.
         let bucket = move |distance: isize| {
             let near = (span / 2) as f32;
-            let far = || ((distance.abs() as f32 / near).ln() / ((farthest - 1) as f32 / near).ln() * (near - 1.0)).ceil() + near;
+            let far = || {
+                ((distance.abs() as f32 / near).ln() / ((farthest - 1) as f32 / near).ln() * (near - 1.0)).ceil() + near
+            };
             let bucket = if distance.abs() <= span / 2 { distance } else { distance.signum() * far() as isize };
             (bucket + span).clamp(0, 2 * span - 1) as usize
         };

@@ -47,7 +47,9 @@ impl Embedder {
             let (width, states) = (rows.dims()[1], read_floats(rows)?);
             let sum = |rows: &std::ops::Range<usize>| {
                 let mut sum = vec![0.0; width];
-                states[rows.start * width..rows.end * width].chunks(width).for_each(|row| super::kernels::rows::add_to(&mut sum, row));
+                states[rows.start * width..rows.end * width]
+                    .chunks(width)
+                    .for_each(|row| super::kernels::rows::add_to(&mut sum, row));
                 sum
             };
             Ok(layout.sequences()[..batch.len()].iter().map(sum).collect())
@@ -136,7 +138,10 @@ impl SpanReader {
         self.encoder.compute().in_batches(sequences, length, |batch| {
             let Memory { rows, layout } = self.encoder.last_states(batch);
             let logits = read_floats(self.output.forward(rows))?;
-            Ok(layout.sequences()[..batch.len()].iter().map(|rows| logits.as_chunks().0[rows.clone()].to_vec()).collect())
+            Ok(layout.sequences()[..batch.len()]
+                .iter()
+                .map(|rows| logits.as_chunks().0[rows.clone()].to_vec())
+                .collect())
         })
     }
 }
@@ -155,7 +160,9 @@ impl MaskFiller {
         let checkpoint = Checkpoint::open(source)?;
         let Checkpoint { config, weights, .. } = &checkpoint;
         let [transform, norm, bias] = match config.model_type.as_str() {
-            "bert" => ["cls.predictions.transform.dense", "cls.predictions.transform.LayerNorm", "cls.predictions.bias"],
+            "bert" => {
+                ["cls.predictions.transform.dense", "cls.predictions.transform.LayerNorm", "cls.predictions.bias"]
+            }
             "distilbert" => ["vocab_transform", "vocab_layer_norm", "vocab_projector.bias"],
             _ => ["lm_head.dense", "lm_head.layer_norm", "lm_head.bias"],
         };
@@ -163,7 +170,8 @@ impl MaskFiller {
         if !weights.contains(bias) {
             return Err(headless());
         }
-        let (loader, width, encoder) = (&mut Loader { weights, compute }, config.hidden_size, Encoder::whole(&checkpoint, compute)?);
+        let (loader, width, encoder) =
+            (&mut Loader { weights, compute }, config.hidden_size, Encoder::whole(&checkpoint, compute)?);
         let pieces = loader.matrix(&config.tensor_name(weights, bert::WORD_EMBEDDINGS), [config.vocab_size, width])?;
         Ok(Self {
             mask: encoder.tokenizer.mask().ok_or_else(headless)?,

@@ -62,7 +62,8 @@ impl Seq2Seq {
 
     /// The log-probability of each piece of each output, for each input and its outputs.
     pub fn score(&self, questions: &[(Pieces, Vec<Vec<u32>>)]) -> Result<Vec<Vec<Vec<f32>>>> {
-        let questions = Vec::from_iter(questions.iter().map(|(input, outputs)| (input, Trie::new(self.network.start, outputs))));
+        let questions =
+            Vec::from_iter(questions.iter().map(|(input, outputs)| (input, Trie::new(self.network.start, outputs))));
         let length = |(input, trie): &(&Pieces, Trie)| input.ids.len().max(trie.ids.len());
         self.compute.in_batches(&questions, length, |batch| {
             let (inputs, tries): (Vec<&Pieces>, Vec<&Trie>) = batch.iter().map(|(input, trie)| (*input, trie)).unzip();
@@ -73,14 +74,18 @@ impl Seq2Seq {
             let mut of_nodes = Vec::new();
             for nodes in Vec::from_iter(nodes).chunks(HEAD_ROWS) {
                 let ((parents, ids), device): ((Vec<_>, Vec<_>), _) = (nodes.iter().copied().unzip(), states.device());
-                let logits = self.network.language_head.forward(states.clone().select(0, indices(&parents, [ids.len()], &device)));
+                let logits = self
+                    .network
+                    .language_head
+                    .forward(states.clone().select(0, indices(&parents, [ids.len()], &device)));
                 let all = log_softmax(logits.cast(FloatDType::F32), 1);
                 of_nodes.extend(read_floats(all.gather(1, indices(&ids, [ids.len(), 1], &device)))?);
             }
             let mut rest = of_nodes.as_slice();
             let scores = tries.iter().map(|trie| {
                 let own = rest.split_off(..trie.ids.len()).expect("each node has a score");
-                let along = |&end: &usize| Vec::from_iter(trie.ancestry(end).take(trie.depths[end]).map(|node| own[node]));
+                let along =
+                    |&end: &usize| Vec::from_iter(trie.ancestry(end).take(trie.depths[end]).map(|node| own[node]));
                 trie.ends.iter().map(along).map(|scores| scores.into_iter().rev().collect()).collect()
             });
             Ok(scores.collect())
@@ -100,15 +105,18 @@ impl Seq2Seq {
         let Network { pieces, encoder, decoder, .. } = &self.network;
         let (device, lengths) = (self.compute.device(), Vec::from_iter(inputs.iter().map(|input| input.ids.len())));
         // A padded batch needs one count of sequences on both sides.
-        let both = self.compute.layout(lengths.iter().zip(tries).map(|(&length, trie)| length.max(trie.ids.len())).collect());
+        let both =
+            self.compute.layout(lengths.iter().zip(tries).map(|(&length, trie)| length.max(trie.ids.len())).collect());
         let layout = both.with_lengths(lengths.iter().copied());
-        let bias = encoder.bias(&layout, |sequence, _| (0..lengths[sequence]).map(|key| (key, key)), |_, query| query, device);
+        let bias =
+            encoder.bias(&layout, |sequence, _| (0..lengths[sequence]).map(|key| (key, key)), |_, query| query, device);
         let positions = layout.spread(0, std::iter::repeat(0..));
         let state = encoder.frame.enter(pieces.rows(&Pieces::spread(inputs, &layout), device), &positions);
         let memory = Memory { rows: encoder.run(state, &layout, &bias, None), layout };
 
         let layout = both.with_lengths(tries.iter().map(|trie| trie.ids.len()));
-        let seen = |sequence: usize, node| tries[sequence].ancestry(node).map(move |key| (key, tries[sequence].depths[key]));
+        let seen =
+            |sequence: usize, node| tries[sequence].ancestry(node).map(move |key| (key, tries[sequence].depths[key]));
         let bias = decoder.bias(&layout, seen, |sequence, node| tries[sequence].depths[node], device);
         let ids = layout.spread(0, tries.iter().map(|trie| trie.ids.iter().map(|&id| id as usize)));
         let positions = layout.spread(0, tries.iter().map(|trie| trie.depths.iter().copied()));

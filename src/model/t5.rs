@@ -73,7 +73,11 @@ pub(super) fn load(card: &Card, loader: &mut Loader) -> Result<Network> {
         _ => loader.matrix("shared.weight", shape)? / (width as f32).sqrt(),
     };
     Ok(Network {
-        language_head: Linear::new(language_head, Tensor::zeros([1, shape[0]], loader.compute.device()), loader.packing()),
+        language_head: Linear::new(
+            language_head,
+            Tensor::zeros([1, shape[0]], loader.compute.device()),
+            loader.packing(),
+        ),
         pieces: Embedding::load(loader, "shared.weight", shape)?,
         encoder: stack(&config, loader, "encoder", is_gated)?,
         decoder: stack(&config, loader, "decoder", is_gated)?,
@@ -100,7 +104,11 @@ fn stack(config: &Config, loader: &mut Loader, side: &str, is_gated: bool) -> Re
             BlockNames {
                 attention: attention!("0", "SelfAttention"),
                 recall: $recall,
-                expand: if is_gated { concat!($index, ".DenseReluDense.wi_0") } else { concat!($index, ".DenseReluDense.wi") },
+                expand: if is_gated {
+                    concat!($index, ".DenseReluDense.wi_0")
+                } else {
+                    concat!($index, ".DenseReluDense.wi")
+                },
                 gate: is_gated.then_some(concat!($index, ".DenseReluDense.wi_1")),
                 contract: concat!($index, ".DenseReluDense.wo"),
                 norm: concat!($index, ".layer_norm"),
@@ -109,7 +117,10 @@ fn stack(config: &Config, loader: &mut Loader, side: &str, is_gated: bool) -> Re
     }
     let (is_decoder, heads, buckets) = (side == "decoder", config.num_heads, config.relative_attention_num_buckets);
     let (names, depth) = match is_decoder {
-        true => (names!("2", Some(attention!("1", "EncDecAttention"))), config.num_decoder_layers.unwrap_or(config.num_layers)),
+        true => (
+            names!("2", Some(attention!("1", "EncDecAttention"))),
+            config.num_decoder_layers.unwrap_or(config.num_layers),
+        ),
         false => (names!("1", None), config.num_layers),
     };
     let shape = BlockShape {
@@ -123,7 +134,8 @@ fn stack(config: &Config, loader: &mut Loader, side: &str, is_gated: bool) -> Re
         kind: BlockKind::T5,
     };
     let name = format!("{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight");
-    let (table, farthest) = (loader.weights.table(&name, [buckets, heads])?, config.relative_attention_max_distance.unwrap_or(128));
+    let (table, farthest) =
+        (loader.weights.table(&name, [buckets, heads])?, config.relative_attention_max_distance.unwrap_or(128));
     // A decoder looks only back, so it has all the buckets for that.
     let row = |distance: isize| match is_decoder {
         true => bucket(distance.unsigned_abs(), buckets, farthest),
@@ -132,5 +144,9 @@ fn stack(config: &Config, loader: &mut Loader, side: &str, is_gated: bool) -> Re
     let biases = (-(farthest as isize)..=farthest as isize).map(|distance| table.rows(std::iter::once(row(distance))));
     let norm = RmsNorm::load(loader, &format!("{side}.final_layer_norm"), shape.width, shape.epsilon)?;
     let layers = (0..depth).map(|index| Block::load(loader, &format!("{side}.block.{index}.layer"), names, shape));
-    Ok(Stack { layers: layers.collect::<Result<_>>()?, frame: Box::new(Distances { biases: biases.collect(), norm }), heads })
+    Ok(Stack {
+        layers: layers.collect::<Result<_>>()?,
+        frame: Box::new(Distances { biases: biases.collect(), norm }),
+        heads,
+    })
 }

@@ -52,9 +52,14 @@ type Fault = (&'static str, String);
 
 impl SchemaFile {
     pub(super) fn parse(place: &str, text: &str) -> Result<Self> {
-        let at = |byte: usize, cause: &str| Error::input(format!("{place}:{}", text[..byte].matches('\n').count() + 1), cause);
-        let file: Self = toml::from_str(text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))?;
-        for (table, kind, entries) in [("entities", LabelKind::Entity, &file.entities), ("relations", LabelKind::Relation, &file.relations)] {
+        let at = |byte: usize, cause: &str| {
+            Error::input(format!("{place}:{}", text[..byte].matches('\n').count() + 1), cause)
+        };
+        let file: Self =
+            toml::from_str(text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))?;
+        for (table, kind, entries) in
+            [("entities", LabelKind::Entity, &file.entities), ("relations", LabelKind::Relation, &file.relations)]
+        {
             for (name, entry) in entries {
                 file.check(name, entry, kind).map_err(|(key, cause)| at(position(text, table, name, key), &cause))?;
             }
@@ -74,7 +79,9 @@ impl SchemaFile {
         ];
         let (misplaced, owners, slots, asked): (&[_], _, &[_], &[_]) = match kind {
             LabelKind::Entity => (&of_relations, "relations", &["subject"], &[]),
-            LabelKind::Relation => (&[("parent", entry.parent.is_some())], "entities", &["object", "subject"], &["subject"]),
+            LabelKind::Relation => {
+                (&[("parent", entry.parent.is_some())], "entities", &["object", "subject"], &["subject"])
+            }
         };
         if let Some((key, _)) = misplaced.iter().find(|(_, is_given)| *is_given) {
             return Err((key, format!("only {owners} have `{key}`")));
@@ -82,27 +89,39 @@ impl SchemaFile {
         for (key, texts, wanted) in [("templates", &entry.templates, slots), ("questions", &entry.questions, asked)] {
             texts.iter().try_for_each(|text| check_wording(text, wanted)).map_err(|cause| (key, cause))?;
         }
-        for (key, types) in [("subject", &entry.subject[..]), ("object", &entry.object), ("parent", entry.parent.as_slice())] {
+        for (key, types) in
+            [("subject", &entry.subject[..]), ("object", &entry.object), ("parent", entry.parent.as_slice())]
+        {
             if let Some(unknown) = types.iter().find(|name| !self.entities.contains_key(*name)) {
-                return Err((key, format!("`{unknown}` is not an entity type; add [entities.{unknown}], or correct the name")));
+                return Err((
+                    key,
+                    format!("`{unknown}` is not an entity type; add [entities.{unknown}], or correct the name"),
+                ));
             }
         }
         if let Some(unknown) = entry.inverse.as_ref().filter(|name| !self.relations.contains_key(*name)) {
-            return Err(("inverse", format!("`{unknown}` is not a relation; add [relations.{unknown}], or correct the name")));
+            return Err((
+                "inverse",
+                format!("`{unknown}` is not a relation; add [relations.{unknown}], or correct the name"),
+            ));
         }
-        let mut ancestors = std::iter::successors(entry.parent.as_ref(), |name| self.entities.get(*name)?.parent.as_ref());
+        let mut ancestors =
+            std::iter::successors(entry.parent.as_ref(), |name| self.entities.get(*name)?.parent.as_ref());
         if ancestors.nth(self.entities.len()).is_some() {
             return Err(("parent", format!("the parents of `{name}` go round in a circle")));
         }
         match entry.threshold {
-            Some(threshold) if !(0.0..=1.0).contains(&threshold) => Err(("threshold", "give a threshold from 0 to 1".into())),
+            Some(threshold) if !(0.0..=1.0).contains(&threshold) => {
+                Err(("threshold", "give a threshold from 0 to 1".into()))
+            }
             _ => Ok(()),
         }
     }
 }
 
 pub(super) fn check_name(name: &str) -> Result<(), String> {
-    let is_words = name.contains(char::is_alphanumeric) && !name.contains(['{', '}']) && name.len() <= LONGEST_WORDING / 2;
+    let is_words =
+        name.contains(char::is_alphanumeric) && !name.contains(['{', '}']) && name.len() <= LONGEST_WORDING / 2;
     is_words.then_some(()).ok_or_else(|| format!("{name:.60?} cannot be a label; give a few words, without braces"))
 }
 
@@ -115,7 +134,11 @@ fn check_wording(text: &str, wanted: &[&str]) -> Result<(), String> {
         return Err(format!("a wording may have {LONGEST_WORDING} bytes, and this has {}", text.len()));
     }
     let names = Vec::from_iter(wanted.iter().rev().map(|name| format!("{{{name}}}")));
-    let remedy = if names.is_empty() { "no placeholder".to_owned() } else { format!("{} and no other placeholder", names.join(" and ")) };
+    let remedy = if names.is_empty() {
+        "no placeholder".to_owned()
+    } else {
+        format!("{} and no other placeholder", names.join(" and "))
+    };
     (found == wanted).then_some(()).ok_or_else(|| format!("{text:?} must have {remedy}"))
 }
 

@@ -42,13 +42,18 @@ impl Label {
         let spoken = entry.aliases.first().filter(|_| form.is_none()).unwrap_or(&words);
         let article = if spoken.starts_with(['a', 'e', 'i', 'o']) || spoken.starts_with("um") { "an" } else { "a" };
         let worded = |pattern: &String| fill(pattern, &[("a", article), ("label", spoken)]);
-        let or_default = |given: &Vec<String>, pattern| if given.is_empty() { vec![worded(pattern)] } else { given.clone() };
+        let or_default =
+            |given: &Vec<String>, pattern| if given.is_empty() { vec![worded(pattern)] } else { given.clone() };
         let key_word = english.key_word(spoken, form.unwrap_or(Form::Noun)).to_owned();
         let clozes = match form {
-            Some(_) => vec![format!("{{context}} {}", fill(&patterns.template, &[("label", &words.replacen(&key_word, "{mask}", 1))]))],
+            Some(_) => vec![format!(
+                "{{context}} {}",
+                fill(&patterns.template, &[("label", &words.replacen(&key_word, "{mask}", 1))])
+            )],
             None => patterns.clozes.clone(),
         };
-        let described = |description: &String| fill(&english.wording.gloss, &[("label", spoken), ("description", description)]);
+        let described =
+            |description: &String| fill(&english.wording.gloss, &[("label", spoken), ("description", description)]);
         Self {
             index,
             name: name.to_owned(),
@@ -85,7 +90,10 @@ impl Slots<'_> {
 
     pub fn fill(&self, template: &str) -> String {
         let Self { subject, object, context, before, after } = *self;
-        fill(template, &[("subject", subject), ("object", object), ("context", context), ("before", before), ("after", after)])
+        fill(
+            template,
+            &[("subject", subject), ("object", object), ("context", context), ("before", before), ("after", after)],
+        )
     }
 
     /// A context that has the mentions and nothing about them.

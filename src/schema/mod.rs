@@ -33,6 +33,8 @@ pub enum LabelKind {
 pub struct Schema {
     pub entities: Vec<Label>,
     pub relations: Vec<Label>,
+    /// Broad types that are never given out.
+    pub background: Vec<Label>,
 }
 
 impl SchemaFile {
@@ -81,17 +83,22 @@ impl Schema {
             }
         }
         let relations = file.relations.iter().zip(entities.len()..);
-        Self { relations: relations.map(|((name, entry), index)| Label::relation(index, name, entry)).collect(), entities }
+        let relations = Vec::from_iter(relations.map(|((name, entry), index)| Label::relation(index, name, entry)));
+        let background = Wording::english().wording.background.iter().zip(entities.len() + relations.len()..);
+        let background = background.map(|(name, index)| Label::entity(index, name, &Entry::default())).collect();
+        Self { entities, relations, background }
     }
 
     /// In order of [`Label::index`].
     pub fn labels(&self) -> impl Iterator<Item = &Label> {
-        self.entities.iter().chain(&self.relations)
+        self.entities.iter().chain(&self.relations).chain(&self.background)
     }
 
     /// An entity type, then its parent, and so on.
     pub fn lineage(&self, name: &str) -> impl Iterator<Item = &Label> {
-        let named = |name: &str| Some(&self.entities[self.entities.binary_search_by(|label| label.name.as_str().cmp(name)).ok()?]);
+        let named = |name: &str| {
+            Some(&self.entities[self.entities.binary_search_by(|label| label.name.as_str().cmp(name)).ok()?])
+        };
         std::iter::successors(named(name), move |label| named(label.entry.parent.as_ref()?))
     }
 }

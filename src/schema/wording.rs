@@ -28,6 +28,8 @@ pub struct Blank {
 pub struct Fixed {
     pub is_a: String,
     pub summary: String,
+    pub anything: String,
+    pub(super) background: Vec<String>,
     pub(super) gloss: String,
 }
 
@@ -69,8 +71,9 @@ fn has(list: &str, word: &str) -> bool {
 
 impl Wording {
     pub fn english() -> &'static Self {
-        static ENGLISH: LazyLock<Wording> =
-            LazyLock::new(|| toml::from_str(include_str!("../../prompts/en/labels.toml")).expect("the wordings are valid"));
+        static ENGLISH: LazyLock<Wording> = LazyLock::new(|| {
+            toml::from_str(include_str!("../../prompts/en/labels.toml")).expect("the wordings are valid")
+        });
         &ENGLISH
     }
 
@@ -87,12 +90,16 @@ impl Wording {
         let (lists, words) = (&self.words, Vec::from_iter(label.split(' ')));
         let (first, last) = (words[0], words[words.len() - 1]);
         let is_open = has(&lists.prepositions, last);
-        let is_present = first.ends_with('s') && !["ss", "us", "is"].iter().any(|ending| first.ends_with(ending)) && !has(&lists.plurals, first);
+        let is_present = first.ends_with('s')
+            && !["ss", "us", "is"].iter().any(|ending| first.ends_with(ending))
+            && !has(&lists.plurals, first);
         let is_past = first.ends_with("ed") || has(&lists.participles, first);
         if has(&lists.auxiliaries, first) || has(&lists.intransitive, first) && is_open {
             Form::Verb
         } else if is_open {
-            let is_verb = is_present && last != "of" || has(&lists.verbs, first) && !is_past || has(&lists.verbs, first.trim_end_matches('s')) && is_present;
+            let is_verb = is_present && last != "of"
+                || has(&lists.verbs, first) && !is_past
+                || has(&lists.verbs, first.trim_end_matches('s')) && is_present;
             if is_verb { Form::Verb } else { Form::Predicate }
         } else if words.len() == 1 && (is_present || is_past || has(&lists.verbs, first)) {
             Form::Verb

@@ -20,7 +20,12 @@ pub struct GivenMention {
 }
 
 /// The sentences that have a mention, joined wherever a mention or a pair spans several. Fails with the cause.
-pub fn with_mentions(doc: &str, text: &str, mentions: &[GivenMention], pairs: Option<&[[usize; 2]]>) -> Result<Vec<Sentence>, String> {
+pub fn with_mentions(
+    doc: &str,
+    text: &str,
+    mentions: &[GivenMention],
+    pairs: Option<&[[usize; 2]]>,
+) -> Result<Vec<Sentence>, String> {
     let bytes = Vec::from_iter(text.char_indices().map(|(byte, _)| byte).chain([text.len()]));
     let slice = |chars: &Range<usize>| &text[bytes[chars.start]..bytes[chars.end]];
     for (index, &GivenMention { start, end, .. }) in mentions.iter().enumerate() {
@@ -37,8 +42,11 @@ pub fn with_mentions(doc: &str, text: &str, mentions: &[GivenMention], pairs: Op
         return Err(format!("the pair {pair:?} must name two of the {} mentions, counting from 0", mentions.len()));
     }
 
-    let hull = |[one, other]: [usize; 2]| mentions[one].start.min(mentions[other].start)..mentions[one].end.max(mentions[other].end);
-    let found = sentences(doc, text).into_iter().map(|sentence| sentence.char_start..sentence.char_offset(sentence.text.len()));
+    let hull = |[one, other]: [usize; 2]| {
+        mentions[one].start.min(mentions[other].start)..mentions[one].end.max(mentions[other].end)
+    };
+    let found =
+        sentences(doc, text).into_iter().map(|sentence| sentence.char_start..sentence.char_offset(sentence.text.len()));
     let hulls = (0..mentions.len()).map(|index| [index; 2]).chain(pairs.into_iter().flatten().copied()).map(hull);
     let mut stretches = Vec::from_iter(found.chain(hulls));
     stretches.sort_by_key(|chars| chars.start);

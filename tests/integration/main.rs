@@ -10,4 +10,6 @@ mod failures;
 mod gpu;
 mod heads;
 mod invariance;
+mod schemas;
+mod tasks;
 mod training;

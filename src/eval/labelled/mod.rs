@@ -59,8 +59,14 @@ impl LabelledGold {
 
     /// Every scored triple. A schema that the options name replaces the set's own.
     pub fn extract(&self, options: &Options) -> Result<Vec<Triple>> {
-        let options = Options { task: self.dataset.task(), min_score: Some(0.0), top_k: options.top_k.or(NonZeroUsize::new(1).filter(|_| self.dataset != Dataset::Ufet)), ..options.clone() };
-        let chosen = (options.schema.is_some() || options.labels.is_some()).then(|| options.schema_file()).transpose()?;
+        let options = Options {
+            task: self.dataset.task(),
+            min_score: Some(0.0),
+            top_k: options.top_k.or(NonZeroUsize::new(1).filter(|_| self.dataset != Dataset::Ufet)),
+            ..options.clone()
+        };
+        let chosen =
+            (options.schema.is_some() || options.labels.is_some()).then(|| options.schema_file()).transpose()?;
         let mut triples = Vec::new();
         for part in &self.parts {
             let engine = Engine::with_schema(&options, chosen.as_ref().unwrap_or(&part.schema), None)?;
@@ -85,10 +91,15 @@ impl LabelledGold {
             by_doc.entry(&triple.doc).or_default().push(triple);
         }
         let predicted = |item: &Item| {
-            let mut own = item.sentences.first().and_then(|sentence| by_doc.get(&*sentence.doc)).cloned().unwrap_or_default();
+            let mut own =
+                item.sentences.first().and_then(|sentence| by_doc.get(&*sentence.doc)).cloned().unwrap_or_default();
             own.sort_by(|one, other| other.score.total_cmp(&one.score));
             // These ask for one label an item, whichever way round.
-            own.truncate(if matches!(self.dataset, Dataset::Fewrel | Dataset::Semeval | Dataset::Tacred) { 1 } else { usize::MAX });
+            own.truncate(if matches!(self.dataset, Dataset::Fewrel | Dataset::Semeval | Dataset::Tacred) {
+                1
+            } else {
+                usize::MAX
+            });
             BTreeSet::from_iter(own.into_iter().map(fact))
         };
         let of_part = |part: &Part| {
@@ -96,7 +107,11 @@ impl LabelledGold {
             (part.name.clone(), 100.0 * measure(self.dataset, &pairs))
         };
         let parts = Vec::from_iter(self.parts.iter().map(of_part));
-        Row { system, score: mean(parts.iter().map(|part| part.1)), parts: if parts.len() > 1 { parts.into_iter().collect() } else { BTreeMap::new() } }
+        Row {
+            system,
+            score: mean(parts.iter().map(|part| part.1)),
+            parts: if parts.len() > 1 { parts.into_iter().collect() } else { BTreeMap::new() },
+        }
     }
 
     pub fn report(&self, rows: Vec<Row>) -> LabelledReport {
@@ -124,7 +139,9 @@ fn measure(dataset: Dataset, items: &[(BTreeSet<Fact>, &BTreeSet<Fact>)]) -> f64
         }
         // As Choi et al. define it: from the means of each item's precision and recall.
         Dataset::Ufet => {
-            let share = |some: &BTreeSet<Fact>, other| (!some.is_empty()).then(|| some.intersection(other).count() as f64 / some.len() as f64);
+            let share = |some: &BTreeSet<Fact>, other| {
+                (!some.is_empty()).then(|| some.intersection(other).count() as f64 / some.len() as f64)
+            };
             let precision = mean(items.iter().filter_map(|(found, gold)| share(found, gold)));
             let recall = mean(items.iter().filter_map(|(found, gold)| share(gold, found)));
             2.0 * precision * recall / (precision + recall).max(f64::MIN_POSITIVE)

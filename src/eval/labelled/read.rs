@@ -64,7 +64,9 @@ impl Dataset {
 pub(super) fn locate(path: &Path, names: &[&str]) -> Result<PathBuf> {
     let mut files = names.iter().flat_map(|name| [path.join(name), path.join(format!("{name}.gz"))]);
     match path.is_dir() {
-        true => files.find(|file| file.is_file()).ok_or_else(|| Error::input(path.display(), format!("holds none of {}", names.join(", ")))),
+        true => files
+            .find(|file| file.is_file())
+            .ok_or_else(|| Error::input(path.display(), format!("holds none of {}", names.join(", ")))),
         false => Ok(path.to_owned()),
     }
 }
@@ -79,14 +81,21 @@ impl LabelledGold {
         let mut places = vec![(dataset.name(), path.to_owned())];
         if dataset == Dataset::Crossner {
             let is_inside = |domain: &str| path.ancestors().take(2).any(|folder| folder.ends_with(domain));
-            let place = |domain: &str| Some(path.join(domain)).filter(|place| place.is_dir()).or(is_inside(domain).then(|| path.to_owned()));
-            places = CROSSNER_DOMAINS.iter().filter_map(|domain| Some((format!("crossner-{domain}"), place(domain)?))).collect();
+            let place = |domain: &str| {
+                Some(path.join(domain)).filter(|place| place.is_dir()).or(is_inside(domain).then(|| path.to_owned()))
+            };
+            places = CROSSNER_DOMAINS
+                .iter()
+                .filter_map(|domain| Some((format!("crossner-{domain}"), place(domain)?)))
+                .collect();
         }
         let mut gold = Self { dataset, split: String::new(), parts: Vec::new() };
         for (name, place) in places {
             let file = locate(&place, dataset.file_names())?;
-            let text = std::io::read_to_string(open_text(&file)?).map_err(|error| Error::input(file.display(), error))?;
-            let mut part = Part { schema: SchemaFile::open(&name, dataset.task().label_kind())?, name, items: Vec::new() };
+            let text =
+                std::io::read_to_string(open_text(&file)?).map_err(|error| Error::input(file.display(), error))?;
+            let mut part =
+                Part { schema: SchemaFile::open(&name, dataset.task().label_kind())?, name, items: Vec::new() };
             let read = match dataset {
                 Dataset::Fewrel => part.fewrel(&text, published_labels.then(|| file.with_file_name("pid2name.json"))),
                 Dataset::Semeval => part.semeval(&text),
@@ -95,12 +104,16 @@ impl LabelledGold {
                 Dataset::Ufet => part.ufet(&text, &file.with_file_name("types.txt")),
                 Dataset::Crossner => part.crossner(&text),
             };
-            read.and_then(|()| part.items.first().ok_or("it has no items".into()).map(drop)).map_err(|cause| Error::input(file.display(), cause))?;
+            read.and_then(|()| part.items.first().ok_or("it has no items".into()).map(drop))
+                .map_err(|cause| Error::input(file.display(), cause))?;
             gold.split = split_name(&file);
             gold.parts.push(part);
         }
         if gold.parts.is_empty() {
-            return Err(Error::input(path.display(), format!("give the folder that holds {}", CROSSNER_DOMAINS.join(", "))));
+            return Err(Error::input(
+                path.display(),
+                format!("give the folder that holds {}", CROSSNER_DOMAINS.join(", ")),
+            ));
         }
         Ok(gold)
     }
@@ -125,7 +138,8 @@ impl Joined {
 
     fn span(&self, tokens: Range<usize>) -> Result<[usize; 2], String> {
         let ends = self.starts.get(tokens.start).zip(self.starts.get(tokens.end)).filter(|_| !tokens.is_empty());
-        ends.map(|(&start, &end)| [start, end - 1]).ok_or_else(|| format!("tokens {tokens:?} are not in {:?}", self.text))
+        ends.map(|(&start, &end)| [start, end - 1])
+            .ok_or_else(|| format!("tokens {tokens:?} are not in {:?}", self.text))
     }
 }
 
@@ -139,9 +153,20 @@ impl Part {
     }
 
     /// `label` holds of the first pair, or of the first mention if there is none.
-    fn push_given(&mut self, text: &str, mentions: &[([usize; 2], Option<String>)], pairs: &[[usize; 2]], labels: &[String]) -> Result<(), String> {
-        let given = Vec::from_iter(mentions.iter().map(|(span, kind)| GivenMention { start: span[0], end: span[1], kind: kind.clone() }));
-        let sentences = with_mentions(&self.doc(), text, &given, Some(pairs)).map_err(|cause| format!("{}: {cause}", self.doc()))?;
+    fn push_given(
+        &mut self,
+        text: &str,
+        mentions: &[([usize; 2], Option<String>)],
+        pairs: &[[usize; 2]],
+        labels: &[String],
+    ) -> Result<(), String> {
+        let given = Vec::from_iter(mentions.iter().map(|(span, kind)| GivenMention {
+            start: span[0],
+            end: span[1],
+            kind: kind.clone(),
+        }));
+        let sentences = with_mentions(&self.doc(), text, &given, Some(pairs))
+            .map_err(|cause| format!("{}: {cause}", self.doc()))?;
         let fact = |label: &String| (label.clone(), mentions[0].0, mentions.get(1).map(|object| object.0));
         self.items.push(Item { sentences, facts: labels.iter().map(fact).collect() });
         Ok(())
@@ -154,21 +179,26 @@ impl Part {
             h: (String, String, Vec<Vec<usize>>),
             t: (String, String, Vec<Vec<usize>>),
         }
-        let names = names.map(|path| std::fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display())));
+        let names =
+            names.map(|path| std::fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display())));
         let names: Option<BTreeMap<String, [String; 2]>> = names.map(|text| json(&text?)).transpose()?;
         if names.is_some() {
             self.schema.relations.clear();
         }
         for (mut label, instances) in json::<BTreeMap<String, Vec<Instance>>>(text)? {
             if let Some([name, description]) = names.as_ref().and_then(|names| names.get(&label)).cloned() {
-                self.schema.relations.insert(name.clone(), Entry { description: Some(description), ..Entry::default() });
+                self.schema
+                    .relations
+                    .insert(name.clone(), Entry { description: Some(description), ..Entry::default() });
                 label = name;
             } else if !self.schema.relations.contains_key(&label) {
                 return Err(format!("the built-in schema lacks {label}; run with --published-labels"));
             }
             for Instance { tokens, h, t } in instances {
                 let joined = Joined::new(&tokens);
-                let first = |places: &[Vec<usize>]| places.first().and_then(|place| Some(*place.first()?..place.last()? + 1)).unwrap_or_default();
+                let first = |places: &[Vec<usize>]| {
+                    places.first().and_then(|place| Some(*place.first()?..place.last()? + 1)).unwrap_or_default()
+                };
                 let mentions = [(joined.span(first(&h.2))?, None), (joined.span(first(&t.2))?, None)];
                 self.push_given(&joined.text, &mentions, &[[0, 1]], std::slice::from_ref(&label))?;
             }
@@ -178,7 +208,7 @@ impl Part {
 
     fn semeval(&mut self, text: &str) -> Result<(), String> {
         let mut lines = text.lines().zip(1..);
-        while let Some((line, number)) = lines.find(|(line, _)| line.contains("<e1>")) {
+        while let Some((line, number)) = lines.find(|(line, _)| line.starts_with(|c: char| c.is_ascii_digit())) {
             let broken = || format!("line {number} is not a sentence with <e1> and <e2> above its label");
             let mut text = line.split_once('\t').ok_or_else(broken)?.1.trim().trim_matches('"').to_owned();
             let mut cut = |tag: &str| {
@@ -218,8 +248,13 @@ impl Part {
         for Instance { tokens, entities, relations } in json::<Vec<Instance>>(text)? {
             let joined = Joined::new(&tokens);
             let span = |index: usize| joined.span(entities.get(index).map_or(0..0, |entity| entity.start..entity.end));
-            let facts = relations.into_iter().map(|related| Ok((related.r#type, span(related.head)?, Some(span(related.tail)?))));
-            self.items.push(Item { facts: facts.collect::<Result<_, String>>()?, sentences: sentences(&self.doc(), &joined.text) });
+            let facts = relations
+                .into_iter()
+                .map(|related| Ok((related.r#type, span(related.head)?, Some(span(related.tail)?))));
+            self.items.push(Item {
+                facts: facts.collect::<Result<_, String>>()?,
+                sentences: sentences(&self.doc(), &joined.text),
+            });
         }
         Ok(())
     }
@@ -257,7 +292,8 @@ impl Part {
         let listed = std::fs::read_to_string(types).map_err(|error| format!("{}: {error}", types.display()))?;
         listed.split_whitespace().for_each(|name| _ = self.schema.entities.entry(name.to_owned()).or_default());
         for instance in serde_json::Deserializer::from_str(text).into_iter() {
-            let Instance { left_context_token: left, mention_span, right_context_token: right, y_str } = instance.map_err(|error| error.to_string())?;
+            let Instance { left_context_token: left, mention_span, right_context_token: right, y_str } =
+                instance.map_err(|error| error.to_string())?;
             let (place, joined) = (left.len(), Joined::new(&[left, vec![mention_span], right].concat()));
             self.push_given(&joined.text, &[(joined.span(place..place + 1)?, None)], &[], &y_str)?;
         }
@@ -267,14 +303,21 @@ impl Part {
     fn crossner(&mut self, text: &str) -> Result<(), String> {
         let lines = Vec::from_iter(text.lines().map(str::trim));
         for lines in lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty()) {
-            let tagged = lines.iter().map(|line| line.rsplit_once(['\t', ' ']).ok_or_else(|| format!("{line:?} is not a token and a tag")));
+            let tagged = lines
+                .iter()
+                .map(|line| line.rsplit_once(['\t', ' ']).ok_or_else(|| format!("{line:?} is not a token and a tag")));
             let (tokens, tags): (Vec<&str>, Vec<&str>) = tagged.collect::<Result<_, _>>()?;
             let joined = Joined::new(&tokens);
-            let facts = tags.iter().enumerate().filter_map(|(start, tag)| Some((start, tag.strip_prefix("B-")?))).map(|(start, label)| {
-                let length = tags[start + 1..].iter().take_while(|tag| tag.starts_with("I-")).count();
-                Ok((label.to_owned(), joined.span(start..start + 1 + length)?, None))
+            let facts = tags.iter().enumerate().filter_map(|(start, tag)| Some((start, tag.strip_prefix("B-")?))).map(
+                |(start, label)| {
+                    let length = tags[start + 1..].iter().take_while(|tag| tag.starts_with("I-")).count();
+                    Ok((label.to_owned(), joined.span(start..start + 1 + length)?, None))
+                },
+            );
+            self.items.push(Item {
+                facts: facts.collect::<Result<_, String>>()?,
+                sentences: Vec::from_iter(tokenised(&self.doc(), &joined.text)),
             });
-            self.items.push(Item { facts: facts.collect::<Result<_, String>>()?, sentences: Vec::from_iter(tokenised(&self.doc(), &joined.text)) });
         }
         Ok(())
     }

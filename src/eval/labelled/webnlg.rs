@@ -15,7 +15,8 @@ pub fn score_verifier(path: &Path, limit: Option<usize>, verifier: Verifier, thr
     let file = locate(path, &["test.jsonl", "dev.jsonl"])?;
     let mut texts = read_statements(&file)?.collect::<Result<Vec<_>>>()?;
     texts.retain(|text| !text.triples.is_empty());
-    let (mut random, all) = (fastrand::Rng::with_seed(0), Vec::from_iter(texts.iter().flat_map(|text| text.triples.clone())));
+    let (mut random, all) =
+        (fastrand::Rng::with_seed(0), Vec::from_iter(texts.iter().flat_map(|text| text.triples.clone())));
     random.shuffle(&mut texts);
     texts.truncate(limit.unwrap_or(usize::MAX));
     let cases = texts.into_iter().enumerate().map(|(index, Statements { text, triples, .. })| {
@@ -39,10 +40,13 @@ pub fn score_verifier(path: &Path, limit: Option<usize>, verifier: Verifier, thr
     });
     let cases = Vec::from_iter(cases);
     let judge = move |chunk: Vec<(&'static str, String, [String; 3])>| {
-        let is_right = |(kind, text, triple): (_, String, _)| Ok((kind, (verifier.verify(&text, &[triple])?[0].verdict == Verdict::Supported) == (kind == "true")));
+        let is_right = |(kind, text, triple): (_, String, _)| {
+            Ok((kind, (verifier.verify(&text, &[triple])?[0].verdict == Verdict::Supported) == (kind == "true")))
+        };
         chunk.into_iter().map(is_right).collect::<Result<Vec<_>>>()
     };
-    let results = map_chunks(cases.into_iter(), Pace { threads, chunk: 4 }, judge).collect::<Result<Vec<_>>>()?.concat();
+    let results =
+        map_chunks(cases.into_iter(), Pace { threads, chunk: 4 }, judge).collect::<Result<Vec<_>>>()?.concat();
     let accuracy = |kind: Option<&str>| {
         let own = results.iter().filter(|result| kind.is_none_or(|kind| kind == result.0));
         100.0 * super::mean(own.map(|result| f64::from(u8::from(result.1))))

@@ -32,7 +32,11 @@ pub struct PackedAttention<'a> {
 /// The `depth` columns from `column` on, of some rows of a matrix.
 #[inline(always)]
 fn block<'a>(values: &'a [f32], step: usize, rows: &Range<usize>, column: usize, depth: usize) -> Strided<'a> {
-    Strided { values: &values[rows.start * step + column..rows.end * step], shape: [rows.len(), depth], steps: [step, 1] }
+    Strided {
+        values: &values[rows.start * step + column..rows.end * step],
+        shape: [rows.len(), depth],
+        steps: [step, 1],
+    }
 }
 
 impl SimdOp for PackedAttention<'_> {
@@ -65,7 +69,8 @@ impl SimdOp for PackedAttention<'_> {
                     HostBias::None => {}
                     HostBias::Pairs(rest) => {
                         let bias = rest.split_off(..key_count * length).expect("there is a bias for each pair");
-                        for (scores, bias) in pairs.scores.chunks_exact_mut(pairs.width).zip(bias.chunks_exact(length)) {
+                        for (scores, bias) in pairs.scores.chunks_exact_mut(pairs.width).zip(bias.chunks_exact(length))
+                        {
                             for (score, bias) in scores.iter_mut().zip(bias) {
                                 *score += bias;
                             }
@@ -125,7 +130,9 @@ impl Distances {
         product(isa, of_distances[1], &pairs.transposed, width, &mut self.of_queries);
         self.of_keys.score(isa, keys, of_distances[0], scale);
         for (key, scores) in pairs.scores.chunks_exact_mut(width).enumerate() {
-            for (query, (score, bucket)) in scores[..length].iter_mut().zip(&self.buckets[length - 1 - key..]).enumerate() {
+            for (query, (score, bucket)) in
+                scores[..length].iter_mut().zip(&self.buckets[length - 1 - key..]).enumerate()
+            {
                 let row = (bucket - self.buckets[0]) * width;
                 *score += self.of_queries[row + query] + self.of_keys.scores[row + key];
             }

@@ -87,12 +87,15 @@ impl Attention<'_> {
         let products = queries.clone().matmul(keys.clone().swap_dims(2, 3));
         let logits = match self.bias {
             Bias::None => products * scale,
-            Bias::Pairs(pairs) => products * scale + pairs.clone().reshape([count, heads, stride, stride]).swap_dims(2, 3),
+            Bias::Pairs(pairs) => {
+                products * scale + pairs.clone().reshape([count, heads, stride, stride]).swap_dims(2, 3)
+            }
             Bias::Disentangled { rows, bucket } => {
                 let term = |content: Tensor<4>, column: usize, sign: isize| {
                     let distance = |pair: usize| sign * ((pair / stride) as isize - (pair % stride) as isize);
                     let buckets = Vec::from_iter((0..stride * stride).map(|pair| bucket(distance(pair))));
-                    let buckets = indices(&buckets, [1, 1, stride, stride], &device).expand([count, heads, stride, stride]);
+                    let buckets =
+                        indices(&buckets, [1, 1, stride, stride], &device).expand([count, heads, stride, stride]);
                     (content * scale).matmul(split(rows, column, 1).swap_dims(2, 3)).gather(3, buckets)
                 };
                 products * scale + term(queries, width, 1) + term(keys, 0, -1).swap_dims(2, 3)

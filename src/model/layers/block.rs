@@ -151,7 +151,13 @@ impl Block {
     }
 
     /// Self-attention. Also gives the maps that `mix` asks for.
-    pub fn attend(&self, state: Tensor<2>, layout: &Layout, bias: Bias, mix: &[&[f32]]) -> (Tensor<2>, Option<Tensor<1>>) {
+    pub fn attend(
+        &self,
+        state: Tensor<2>,
+        layout: &Layout,
+        bias: Bias,
+        mix: &[&[f32]],
+    ) -> (Tensor<2>, Option<Tensor<1>>) {
         let mut maps = None;
         let state = self.norm.around(state, |state| {
             let context;

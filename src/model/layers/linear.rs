@@ -4,8 +4,8 @@ use burn::tensor::{Tensor, activation};
 
 use super::host::Host;
 use crate::error::Result;
-use crate::model::{Parameters, Precision};
 use crate::model::kernels::{Activation, Dense};
+use crate::model::{Parameters, Precision};
 
 pub struct Linear {
     product: Product,
@@ -74,14 +74,20 @@ impl Linear {
                     Activation::Identity => output,
                     Activation::Relu => activation::relu(output),
                     Activation::Gelu => activation::gelu(output),
-Activation::TanhGelu => activation::gelu_approximate(output),
+                    Activation::TanhGelu => activation::gelu_approximate(output),
                 }
             }
         }
     }
 }
 
-fn stack(parameters: &mut impl Parameters, names: &[String], part: &str, shape: [usize; 2], axis: usize) -> Result<Tensor<2>> {
+fn stack(
+    parameters: &mut impl Parameters,
+    names: &[String],
+    part: &str,
+    shape: [usize; 2],
+    axis: usize,
+) -> Result<Tensor<2>> {
     let parts = names.iter().map(|name| parameters.matrix(&format!("{name}.{part}"), shape));
     let mut parts = parts.collect::<Result<Vec<_>>>()?;
     Ok(if parts.len() == 1 { parts.remove(0) } else { Tensor::cat(parts, axis) })

@@ -36,6 +36,8 @@ pub struct Labeller {
     pub schema: Schema,
     pub judge: Judge,
     pub recipe: Recipe,
+    /// For the pairs that the input does not give.
+    pub discovery_recipe: Recipe,
     /// For the types that constrain relations.
     pub type_recipe: Recipe,
     pub selection: Selection,
@@ -52,34 +54,48 @@ impl Labeller {
         }
     }
 
+    fn recipe_for(&self, sentence: &Sentence) -> &Recipe {
+        let has_pairs = sentence.given.as_ref().is_some_and(|given| given.pairs.is_some());
+        if self.task == Task::Relation && !has_pairs { &self.discovery_recipe } else { &self.recipe }
+    }
+
     fn passes(&self, answer: &Answer) -> bool {
         let own = answer.label.entry.threshold.map(|threshold| threshold as f32);
-        rounded(answer.score) >= self.selection.min_score.or(own).unwrap_or(DEFAULT_THRESHOLD)
+        answer.score() >= self.selection.min_score.or(own).unwrap_or(DEFAULT_THRESHOLD)
     }
 
     /// `answers` has the best first.
     fn is_clear(&self, answers: &[Answer]) -> bool {
-        let mut scores = answers.iter().map(|answer| answer.score);
+        let mut scores = answers.iter().map(Answer::score);
         scores.next().unwrap_or(0.0) - scores.next().unwrap_or(0.0) >= self.selection.min_margin
     }
 
-    fn triple(&self, sentence: &Sentence, subject: Argument, relation: &str, object: Argument, answer: &Answer) -> Triple {
+    fn triple(
+        &self,
+        sentence: &Sentence,
+        subject: Argument,
+        relation: &str,
+        object: Argument,
+        answer: &Answer,
+    ) -> Triple {
         let explanation = || {
-            let terms = self.recipe.weights.weighed(&answer.terms).chain([("bias", self.recipe.bias)]);
+            let recipe = self.recipe_for(sentence);
+            let terms = recipe.weights.weighed(&answer.terms).chain([("bias", recipe.bias)]);
             let log_odds = terms.map(|(name, term)| (name.to_owned(), term)).collect();
             Explanation { asked: answer.asked.clone(), log_odds, ..Explanation::default() }
         };
         let relation = Relation { text: relation.to_owned(), spans: Vec::new() };
         Triple {
             explain: self.selection.explain.then(explanation),
-            ..Triple::new(self.task, sentence.doc.clone(), sentence.evidence().into(), (subject, relation, object), rounded(answer.score))
+            ..Triple::new(
+                self.task,
+                sentence.doc.clone(),
+                sentence.evidence().into(),
+                (subject, relation, object),
+                answer.score(),
+            )
         }
     }
-}
-
-/// Six decimals keep the order of a mention's best labels, which are often all near 1.
-fn rounded(score: f32) -> f32 {
-    (score * 1e6).round() / 1e6
 }
 
 fn argument(sentence: &Sentence, mention: &Mention, kind: Option<&str>) -> Argument {

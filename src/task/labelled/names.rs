@@ -19,8 +19,13 @@ struct Lists {
 
 static LISTS: LazyLock<Lists> =
     LazyLock::new(|| toml::from_str(include_str!("../../../prompts/en/names.toml")).expect("the lists are valid"));
-const FUNCTION_WORDS: Traits =
-    Traits::DET.with(Traits::ADP).with(Traits::PRON).with(Traits::CCONJ).with(Traits::SCONJ).with(Traits::AUX).with(Traits::ADV);
+const FUNCTION_WORDS: Traits = Traits::DET
+    .with(Traits::ADP)
+    .with(Traits::PRON)
+    .with(Traits::CCONJ)
+    .with(Traits::SCONJ)
+    .with(Traits::AUX)
+    .with(Traits::ADV);
 
 pub struct Names<'a> {
     reading: &'a Reading<'a>,
@@ -45,12 +50,19 @@ impl<'a> Names<'a> {
                 name.end = end;
             }
             next = name.end;
-            if start > 0 && self.reading.is(start - 1, Traits::NUM) && self.is_year(start - 1) && name.contains(&self.reading.tree.head(start - 1)) {
+            if start > 0
+                && self.reading.is(start - 1, Traits::NUM)
+                && self.is_year(start - 1)
+                && name.contains(&self.reading.tree.head(start - 1))
+            {
                 name.start -= 1;
             }
             let title = name.clone().rev().skip(1).find(|&word| self.is_title(word));
-            let owner = title.map(|title| name.start..(name.start..title).find(|&word| self.is_office(word)).unwrap_or(title));
-            names.extend(owner.into_iter().chain(std::iter::once(title.map_or(name.start, |title| title + 1)..name.end)));
+            let owner =
+                title.map(|title| name.start..(name.start..title).find(|&word| self.is_office(word)).unwrap_or(title));
+            names.extend(
+                owner.into_iter().chain(std::iter::once(title.map_or(name.start, |title| title + 1)..name.end)),
+            );
         }
         names.retain(|name| self.is_name(name));
         names
@@ -71,7 +83,9 @@ impl<'a> Names<'a> {
         }
         let opens_name = || {
             let is_followed = self.words.get(word + 1).is_some_and(|next| next.starts_with(char::is_uppercase));
-            reading.is(word, Traits::PROPN) || is_followed && reading.is(word, Traits::NOUN | Traits::ADJ) || text.chars().skip(1).any(char::is_uppercase)
+            reading.is(word, Traits::PROPN)
+                || is_followed && reading.is(word, Traits::NOUN | Traits::ADJ)
+                || text.chars().skip(1).any(char::is_uppercase)
         };
         text.contains(char::is_uppercase) && (!is_first(word) || opens_name())
     }
@@ -89,13 +103,18 @@ impl<'a> Names<'a> {
     }
 
     fn is_title(&self, word: usize) -> bool {
-        let heads_person = self.reading.is(self.reading.tree.head(word), Traits::FULL_NAME) && self.reading.tree.head(word) == word + 1;
-        self.is_capital(word + 1) && self.is_office(word) && (self.reading.tree.dep(word) == Dep::NmodDesc || heads_person)
+        let heads_person = self.reading.is(self.reading.tree.head(word), Traits::FULL_NAME)
+            && self.reading.tree.head(word) == word + 1;
+        self.is_capital(word + 1)
+            && self.is_office(word)
+            && (self.reading.tree.dep(word) == Dep::NmodDesc || heads_person)
     }
 
     /// Not a lone title, date, pronoun or adjective.
     fn is_name(&self, name: &Range<usize>) -> bool {
-        let is_empty = |word| self.reading.is(word, FUNCTION_WORDS | Traits::TIME | Traits::NUM | Traits::PUNCT) || self.is_office(word);
+        let is_empty = |word| {
+            self.reading.is(word, FUNCTION_WORDS | Traits::TIME | Traits::NUM | Traits::PUNCT) || self.is_office(word)
+        };
         !name.clone().all(is_empty) && (name.len() > 1 || !self.reading.is(name.start, Traits::ADJ))
     }
 
@@ -103,7 +122,8 @@ impl<'a> Names<'a> {
     fn extension(&self, name: &Range<usize>) -> Option<usize> {
         let (reading, next) = (self.reading, name.end);
         let (form, glued) = (reading.words.forms.get(next)?.as_str(), &reading.words.glued);
-        let is_capital = |word: usize| word < self.words.len() && self.is_capital(word) && !reading.is(word, Traits::TIME);
+        let is_capital =
+            |word: usize| word < self.words.len() && self.is_capital(word) && !reading.is(word, Traits::TIME);
         let is_number = reading.is(next, Traits::NUM) && name.contains(&reading.tree.head(next)) && !self.is_year(next);
         if self.is_capital(next) || is_number {
             return Some(next + 1);
@@ -111,19 +131,32 @@ impl<'a> Names<'a> {
         let is_institution = name.clone().any(|word| self.is_listed(word, &LISTS.institutions));
         let joins = match form {
             "-" | "/" | "." => glued[next] && glued.get(next + 1) == Some(&true),
-            "'s" | "'" => self.is_listed(next - 1, &LISTS.possessors) || self.is_listed(next + 1, &LISTS.institutions) && reading.is(next - 1, Traits::PLURAL),
-            _ if self.is_listed(next, &LISTS.genitive) => {
-                is_institution || !self.is_office(next - 1) && !name.clone().any(|word| reading.is(word, Traits::FULL_NAME))
+            "'s" | "'" => {
+                self.is_listed(next - 1, &LISTS.possessors)
+                    || self.is_listed(next + 1, &LISTS.institutions) && reading.is(next - 1, Traits::PLURAL)
             }
-            _ if self.is_listed(next, &LISTS.prepositions) => is_institution && (form != "in" || !name.clone().any(|word| reading.is(word, Traits::ADP))) && reading.form(next + 1.min(self.words.len() - 1 - next)) != "the",
+            _ if self.is_listed(next, &LISTS.genitive) => {
+                is_institution
+                    || !self.is_office(next - 1) && !name.clone().any(|word| reading.is(word, Traits::FULL_NAME))
+            }
+            _ if self.is_listed(next, &LISTS.prepositions) => {
+                is_institution
+                    && (form != "in" || !name.clone().any(|word| reading.is(word, Traits::ADP)))
+                    && reading.form(next + 1.min(self.words.len() - 1 - next)) != "the"
+            }
             _ if self.is_listed(next, &LISTS.conjunction) => {
                 let item = reading.tree.head(next);
                 let joint = name.clone().find(|&word| !self.is_capital(word));
-                is_institution && joint.is_some_and(|joint| (joint..next).contains(&reading.tree.head(item))) && is_capital(next + 1)
+                is_institution
+                    && joint.is_some_and(|joint| (joint..next).contains(&reading.tree.head(item)))
+                    && !(next + 1..self.words.len())
+                        .take_while(|&word| is_capital(word))
+                        .any(|word| self.is_listed(word, &LISTS.institutions))
             }
             _ => self.is_listed(next, &LISTS.particles),
         };
-        let after = (next + 1..next + 3).find(|&word| form == "-" || !self.is_listed(word, &LISTS.particles) || is_capital(word))?;
+        let after = (next + 1..next + 3)
+            .find(|&word| form == "-" || !self.is_listed(word, &LISTS.particles) || is_capital(word))?;
         let is_numbered = form == "-" && after < self.words.len() && reading.is(after, Traits::NUM);
         (joins && (is_capital(after) || is_numbered)).then_some(after + 1)
     }

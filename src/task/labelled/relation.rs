@@ -7,9 +7,11 @@ use crate::mode::{Answer, Claim};
 use crate::schema::Label;
 use crate::triple::Triple;
 
-/// A mention has each type that is at least this likely, and this near its best.
-const LEAST_TYPE: f32 = 0.1;
-const TYPE_SLACK: f32 = 0.15;
+/// Log-odds. A mention has each type that is at least this likely, and this near its best.
+const LEAST_TYPE: f32 = -3.0;
+const TYPE_SLACK: f32 = 1.2;
+/// Log-odds. NLI models accept many loose relations between two things that have a true one.
+const RIVAL_SLACK: f32 = 1.0;
 
 #[derive(Clone)]
 struct Held<'a> {
@@ -37,7 +39,8 @@ impl Labeller {
         let (mut claims, mut asked) = (Vec::new(), Vec::new());
         for &pair in &pairs {
             let labels = self.schema.relations.iter();
-            let labels = labels.filter(|label| fits(&label.entry.subject, pair[0]) && fits(&label.entry.object, pair[1]));
+            let labels =
+                labels.filter(|label| fits(&label.entry.subject, pair[0]) && fits(&label.entry.object, pair[1]));
             let (claim, marks) = claim(sentence, survey, pair.map(|index| &survey.mentions[index]), labels);
             if !claim.answers.is_empty() {
                 claims.push(claim);
@@ -45,9 +48,14 @@ impl Labeller {
             }
         }
         let mut held = Vec::new();
-        for (Claim { answers, .. }, (pair, marks)) in self.judge.decide(&self.recipe, claims.into_iter())?.into_iter().zip(asked) {
+        for (Claim { answers, .. }, (pair, marks)) in
+            self.judge.decide(self.recipe_for(sentence), claims.into_iter())?.into_iter().zip(asked)
+        {
             if self.is_clear(&answers) {
-                let chosen = answers.into_iter().filter(|answer| self.passes(answer)).take(self.selection.top_k.unwrap_or(usize::MAX));
+                let chosen = answers
+                    .into_iter()
+                    .filter(|answer| self.passes(answer))
+                    .take(self.selection.top_k.unwrap_or(usize::MAX));
                 held.extend(chosen.map(|answer| Held { pair, answer, marks }));
             }
         }
@@ -57,7 +65,9 @@ impl Labeller {
         let triples = held.into_iter().map(|Held { pair, answer, marks }| {
             let entry = &answer.label.entry;
             let [subject, object] = [(pair[0], &entry.subject), (pair[1], &entry.object)].map(|(index, wanted)| {
-                let fitting = types[index].iter().find(|kind| self.schema.lineage(kind).any(|label| wanted.contains(&label.name)));
+                let fitting = types[index]
+                    .iter()
+                    .find(|kind| self.schema.lineage(kind).any(|label| wanted.contains(&label.name)));
                 argument(sentence, &survey.mentions[index], fitting.or(types[index].first()).copied())
             });
             let mut triple = self.triple(sentence, subject, &answer.label.name, object, &answer);
@@ -71,40 +81,70 @@ impl Labeller {
     }
 
     /// The types of each mention that is in a pair, best first: the given one, or else those found.
-    fn argument_types<'a>(&'a self, sentence: &'a Sentence, survey: &'a Survey, pairs: &[[usize; 2]]) -> Result<Vec<Vec<&'a str>>> {
-        let mut types = Vec::from_iter(survey.mentions.iter().map(|mention| Vec::from_iter(mention.given_type.as_deref())));
+    fn argument_types<'a>(
+        &'a self,
+        sentence: &'a Sentence,
+        survey: &'a Survey,
+        pairs: &[[usize; 2]],
+    ) -> Result<Vec<Vec<&'a str>>> {
+        let mut types =
+            Vec::from_iter(survey.mentions.iter().map(|mention| Vec::from_iter(mention.given_type.as_deref())));
         let is_open = |index: &usize| types[*index].is_empty() && pairs.as_flattened().contains(index);
         let open = Vec::from_iter((0..types.len()).filter(is_open).filter(|_| !self.schema.entities.is_empty()));
         let mentions = Vec::from_iter(open.iter().map(|&index| &survey.mentions[index]));
         for (index, answers) in open.into_iter().zip(self.typed(&self.type_recipe, &sentence.text, &mentions)?) {
-            let least = answers.first().map_or(0.0, |best| LEAST_TYPE.max(best.score - TYPE_SLACK));
-            types[index] = answers.iter().filter(|answer| answer.score >= least).map(|answer| answer.label.name.as_str()).collect();
+            let least = answers.first().map_or(0.0, |best| LEAST_TYPE.max(best.log_odds - TYPE_SLACK));
+            types[index] = answers
+                .iter()
+                .filter(|answer| answer.log_odds >= least)
+                .map(|answer| answer.label.name.as_str())
+                .collect();
         }
         Ok(types)
     }
 
     /// Keeps the likelier of two relations that cannot both hold, and adds those that follow.
     fn consistent<'a>(&'a self, mut found: Vec<Held<'a>>) -> Vec<Held<'a>> {
-        found.sort_by(|one, other| other.answer.score.total_cmp(&one.answer.score));
+        found.sort_by(|one, other| Answer::best_first(&one.answer, &other.answer));
         let mut kept: Vec<Held> = Vec::new();
         let is_denied = |held: &Held| held.marks.is_some_and(|marks| marks.negated);
         let mut waiting = std::collections::VecDeque::from(found);
         while let Some(held) = waiting.pop_front() {
             let (label, [subject, object]) = (held.answer.label, held.pair);
             let clashes = |other: &Held| {
-                let has_other_object = label.entry.functional && other.is(label, [subject, other.pair[1]]) && !is_denied(other) && !is_denied(&held);
+                let has_other_object = label.entry.functional
+                    && other.is(label, [subject, other.pair[1]])
+                    && !is_denied(other)
+                    && !is_denied(&held);
                 other.is(label, held.pair) || other.is(label, [object, subject]) || has_other_object
             };
-            if subject == object || kept.iter().any(clashes) {
+            let outshines = |other: &Held| {
+                other.pair.contains(&subject)
+                    && other.pair.contains(&object)
+                    && other.answer.log_odds > held.answer.log_odds + RIVAL_SLACK
+            };
+            let wants_all = self.selection.top_k.is_some_and(|count| count > 1);
+            if subject == object || !wants_all && kept.iter().any(outshines) || kept.iter().any(clashes) {
                 continue;
             }
-            let is_inverse = |other: &&Label| label.entry.inverse.as_ref() == Some(&other.name) || other.entry.inverse.as_ref() == Some(&label.name);
+            let is_inverse = |other: &&Label| {
+                label.entry.inverse.as_ref() == Some(&other.name) || other.entry.inverse.as_ref() == Some(&label.name)
+            };
             for label in self.schema.relations.iter().filter(is_inverse) {
-                waiting.push_front(Held { pair: [object, subject], answer: Answer { label, ..held.answer.clone() }, ..held });
+                waiting.push_front(Held {
+                    pair: [object, subject],
+                    answer: Answer { label, ..held.answer.clone() },
+                    ..held
+                });
             }
-            let chains = |other: &&Held| label.entry.transitive && other.is(label, other.pair) && other.marks.is_none() && held.marks.is_none();
+            let chains = |other: &&Held| {
+                label.entry.transitive && other.is(label, other.pair) && other.marks.is_none() && held.marks.is_none()
+            };
             for other in kept.iter().filter(chains) {
-                let ends = [(other.pair[1] == subject, [other.pair[0], object]), (other.pair[0] == object, [subject, other.pair[1]])];
+                let ends = [
+                    (other.pair[1] == subject, [other.pair[0], object]),
+                    (other.pair[0] == object, [subject, other.pair[1]]),
+                ];
                 waiting.extend(ends.into_iter().filter(|end| end.0).map(|(_, pair)| Held { pair, ..held.clone() }));
             }
             kept.push(held);
@@ -125,9 +165,18 @@ fn claim<'a>(
         let start = text.find(&sentence.text[mention.bytes.clone()])?;
         Some(start..start + mention.bytes.len())
     };
-    let bare = marked.and_then(|clause| Some((clause.bare.as_str(), within(&clause.bare, pair[0])?, within(&clause.bare, pair[1])?)));
+    let bare = marked.and_then(|clause| {
+        Some((clause.bare.as_str(), within(&clause.bare, pair[0])?, within(&clause.bare, pair[1])?))
+    });
     // A denial that could not be taken out of the text is the models' to see, and they abstain.
     let marks = marked.map(|clause| &clause.triple).filter(|triple| bare.is_some() || !triple.negated);
     let (text, subject, object) = bare.unwrap_or((&sentence.text, pair[0].bytes.clone(), pair[1].bytes.clone()));
-    (Claim { link: Some(survey.link(sentence, pair)), ..Claim::new(text, subject, Some(object), labels) }, marks)
+    (
+        Claim {
+            link: Some(survey.link(sentence, pair)),
+            is_common_noun: pair.iter().any(|mention| mention.is_common_noun()),
+            ..Claim::new(text, subject, Some(object), labels)
+        },
+        marks,
+    )
 }

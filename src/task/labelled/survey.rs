@@ -88,16 +88,21 @@ impl Survey {
             }));
         }
         for mention in self.mentions.iter_mut().filter(|mention| mention.head.is_none()) {
-            let own = mention.words.clone().filter_map(|word| word.checked_sub(start).filter(|word| tree.words().contains(word)));
+            let own = mention
+                .words
+                .clone()
+                .filter_map(|word| word.checked_sub(start).filter(|word| tree.words().contains(word)));
             mention.head = own.min_by_key(|&word| tree.ancestry(word).count()).map(|head| start + head);
         }
         let names = || (first..self.mentions.len()).filter(|&index| self.mentions[index].kind == Kind::Name);
-        let is_near = |pair: &[usize; 2]| are_near(reading, pair.map(|index| self.mentions[index].head.unwrap_or(start) - start));
+        let is_near =
+            |pair: &[usize; 2]| are_near(reading, pair.map(|index| self.mentions[index].head.unwrap_or(start) - start));
         let near = names().flat_map(|one| names().filter(move |&other| other > one).map(move |other| [one, other]));
         self.near.extend(Vec::from_iter(near.filter(is_near)));
 
         self.is_content.resize(start, false);
-        self.is_content.extend(tree.words().map(|word| reading.is(word, Traits::VERB | Traits::NOUN | Traits::ADJ | Traits::ADP)));
+        self.is_content
+            .extend(tree.words().map(|word| reading.is(word, Traits::VERB | Traits::NOUN | Traits::ADJ | Traits::ADP)));
         self.clauses.extend(drafts.iter().filter(|draft| draft.score >= LEAST_LINK).map(|draft| Clause {
             subject: shift(&draft.subject),
             relation: shift(&Vec::from_iter(draft.relation_words())),
@@ -118,13 +123,18 @@ impl Survey {
             return pairs;
         }
         // Of the mentions with one head, the first is the most like a name.
-        let headed_by = |head: Option<usize>| self.mentions.iter().position(|mention| head.is_some_and(|head| mention.words.contains(&head)));
+        let headed_by = |head: Option<usize>| {
+            self.mentions.iter().position(|mention| head.is_some_and(|head| mention.words.contains(&head)))
+        };
         let linked = self.clauses.iter().filter(|clause| clause.triple.score >= 2.0 * LEAST_LINK);
         let linked = linked.filter_map(|clause| Some([headed_by(clause.heads[0])?, headed_by(clause.heads[1])?]));
         let given = 0..if sentence.given.is_some() { self.mentions.len() } else { 0 };
         let all = given.clone().flat_map(|one| given.clone().map(move |other| [one, other]));
-        let pairs = self.near.iter().copied().chain(linked).chain(all).flat_map(|[one, other]| [[one, other], [other, one]]);
-        let mut pairs = Vec::from_iter(pairs.filter(|&[one, other]| !overlap(&self.mentions[one].bytes, &self.mentions[other].bytes)));
+        let pairs =
+            self.near.iter().copied().chain(linked).chain(all).flat_map(|[one, other]| [[one, other], [other, one]]);
+        let mut pairs = Vec::from_iter(
+            pairs.filter(|&[one, other]| !overlap(&self.mentions[one].bytes, &self.mentions[other].bytes)),
+        );
         pairs.sort_by_key(|pair| pair.map(|index| (self.mentions[index].bytes.start, index)));
         pairs.dedup();
         pairs
@@ -132,20 +142,34 @@ impl Survey {
 
     /// The open triple that has one of a pair in its subject and the other after it, and whether in that order.
     pub(super) fn clause(&self, pair: [&Mention; 2]) -> Option<(&Clause, bool)> {
-        let found = self.clauses.iter().flat_map(|clause| [(clause, true), (clause, false)]).filter_map(|(clause, is_forward)| {
-            let [subject, object] = if is_forward { pair } else { [pair[1], pair[0]] };
-            let is_linked = subject.is_among(&clause.subject) && (object.is_among(&clause.object) || object.is_among(&clause.relation));
-            let is_head = |mention: &Mention, slot: usize| clause.heads[slot].is_some_and(|head| mention.words.contains(&head));
-            is_linked.then(|| (f32::from(is_head(subject, 0)) + f32::from(is_head(object, 1)) + clause.triple.score, clause, is_forward))
-        });
+        let found = self.clauses.iter().flat_map(|clause| [(clause, true), (clause, false)]).filter_map(
+            |(clause, is_forward)| {
+                let [subject, object] = if is_forward { pair } else { [pair[1], pair[0]] };
+                let is_linked = subject.is_among(&clause.subject)
+                    && (object.is_among(&clause.object) || object.is_among(&clause.relation));
+                let is_head = |mention: &Mention, slot: usize| {
+                    clause.heads[slot].is_some_and(|head| mention.words.contains(&head))
+                };
+                is_linked.then(|| {
+                    (
+                        f32::from(is_head(subject, 0)) + f32::from(is_head(object, 1)) + clause.triple.score,
+                        clause,
+                        is_forward,
+                    )
+                })
+            },
+        );
         found.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, clause, is_forward)| (clause, is_forward))
     }
 
     /// The open triple whose marks hold of a pair. It is the smallest that has both.
     pub(super) fn scope(&self, pair: [&Mention; 2]) -> Option<&Clause> {
         let holds = |clause: &&Clause| pair.iter().all(|mention| clause.slots().any(|words| mention.is_among(words)));
-        let smallest = self.clauses.iter().filter(holds).min_by_key(|clause| clause.slots().map(Vec::len).sum::<usize>());
-        let is_direct = |clause: &&Clause| pair.iter().any(|mention| clause.heads[1].is_some_and(|head| mention.words.contains(&head)));
+        let smallest =
+            self.clauses.iter().filter(holds).min_by_key(|clause| clause.slots().map(Vec::len).sum::<usize>());
+        let is_direct = |clause: &&Clause| {
+            pair.iter().any(|mention| clause.heads[1].is_some_and(|head| mention.words.contains(&head)))
+        };
         self.clause(pair).map(|(clause, _)| clause).filter(is_direct).or(smallest)
     }
 
@@ -153,26 +177,47 @@ impl Survey {
     pub(super) fn link(&self, sentence: &Sentence, pair: [&Mention; 2]) -> Link {
         let text = |word: usize| &sentence.text[sentence.word_bytes[word].clone()];
         if let Some((clause, is_forward)) = self.clause(pair) {
-            return Link { phrase: clause.triple.relation.text.to_lowercase(), is_forward, probability: clause.triple.score };
+            return Link {
+                phrase: clause.triple.relation.text.to_lowercase(),
+                is_forward,
+                probability: clause.triple.score,
+            };
         }
         let [one, other] = pair.map(|mention| mention.head.unwrap_or(mention.words.start));
-        let (words, attention) = self.passages.iter().find(|(words, _)| words.contains(&one.max(other))).or(self.passages.last()).expect("a survey has a passage");
+        let (words, attention) = self
+            .passages
+            .iter()
+            .find(|(words, _)| words.contains(&one.max(other)))
+            .or(self.passages.last())
+            .expect("a survey has a passage");
         let weight = |word: usize| {
             let heads = [one, other].into_iter().filter(|head| words.contains(head) && attention.channels() > 0);
-            let paid: f32 = heads.map(|head| attention.between(attention.channels() - 1, head - words.start, word - words.start)).sum();
+            let paid: f32 = heads
+                .map(|head| attention.between(attention.channels() - 1, head - words.start, word - words.start))
+                .sum();
             // Nearness decides where there is no attention.
             paid - 1e-3 * (word.abs_diff(one) + 2 * word.abs_diff(other)) as f32
         };
-        let is_free = |&word: &usize| self.is_content.get(word) == Some(&true) && pair.iter().all(|mention| !mention.words.contains(&word));
+        let is_free = |&word: &usize| {
+            self.is_content.get(word) == Some(&true) && pair.iter().all(|mention| !mention.words.contains(&word))
+        };
         let mut chosen = Vec::from_iter(words.clone().filter(is_free));
         chosen.sort_by(|&first, &second| weight(second).total_cmp(&weight(first)));
         chosen.truncate(MOST_ATTENDED);
         chosen.sort_unstable();
-        Link { phrase: Vec::from_iter(chosen.into_iter().map(text)).join(" ").to_lowercase(), is_forward: one < other, probability: 0.0 }
+        Link {
+            phrase: Vec::from_iter(chosen.into_iter().map(text)).join(" ").to_lowercase(),
+            is_forward: one < other,
+            probability: 0.0,
+        }
     }
 }
 
 impl Mention {
+    pub fn is_common_noun(&self) -> bool {
+        matches!(self.kind, Kind::Term | Kind::Phrase)
+    }
+
     fn is_among(&self, words: &[usize]) -> bool {
         self.head.is_some_and(|head| words.contains(&head))
     }
@@ -190,18 +235,40 @@ fn find(reading: &Reading, words: &[&str]) -> Vec<(Range<usize>, Kind)> {
     let names = finder.whole();
     let inner = names.iter().flat_map(|name| finder.parts(name)).map(|part| (part, Kind::InnerName));
     let mut found = Vec::from_iter(names.iter().cloned().map(|name| (name, Kind::Name)).chain(inner));
-    for head in tree.words().filter(|&word| !INSIDE_PHRASE.has(tree.dep(word)) && names.iter().all(|name| !name.contains(&word))) {
+    for head in tree
+        .words()
+        .filter(|&word| !INSIDE_PHRASE.has(tree.dep(word)) && names.iter().all(|name| !name.contains(&word)))
+    {
         if reading.is(head, Traits::PERSONAL) {
             found.push((head..head + 1, Kind::Pronoun));
         } else if reading.is(head, Traits::NOUN | Traits::PROPN | Traits::NUM | Traits::SYM) {
-            let is_own = |&word: &usize| word == head || tree.ancestry(word).any(|part| tree.head(part) == head && INSIDE_PHRASE.has(tree.dep(part)));
+            let is_own = |&word: &usize| {
+                word == head
+                    || tree.ancestry(word).any(|part| tree.head(part) == head && INSIDE_PHRASE.has(tree.dep(part)))
+            };
             let own = Vec::from_iter(reading.mention(head, Extent::Core, &[]).into_iter().filter(is_own));
             let phrase = own[0]..own[own.len() - 1] + 1;
-            let is_named = phrase.clone().any(|word| finder.is_capital(word)) && !reading.has(head, Dep::Det, Traits::INDEFINITE);
+            let is_named =
+                phrase.clone().any(|word| finder.is_capital(word)) && !reading.has(head, Dep::Det, Traits::INDEFINITE);
             let is_bare = tree.first(head, [Dep::Det, Dep::NmodPoss, Dep::Nummod]).is_none();
-            let describes = reading.is(head, Traits::ROLE | Traits::COPULAR | Traits::TIME | Traits::QUANTITY | Traits::VAGUE | Traits::NUM | Traits::SYM)
-                || tree.first(head, Dep::Appos).is_some_and(|name| !reading.is(name, Traits::BRACKETED));
-            found.push((phrase, if (is_named || is_bare) && !describes { Kind::Term } else { Kind::Phrase }));
+            let describes = reading.is(
+                head,
+                Traits::ROLE
+                    | Traits::COPULAR
+                    | Traits::TIME
+                    | Traits::QUANTITY
+                    | Traits::VAGUE
+                    | Traits::NUM
+                    | Traits::SYM,
+            ) || tree.first(head, Dep::Appos).is_some_and(|name| !reading.is(name, Traits::BRACKETED));
+            found.push((
+                phrase,
+                if is_named && !reading.is(head, Traits::ROLE | Traits::TIME | Traits::NUM) || is_bare && !describes {
+                    Kind::Term
+                } else {
+                    Kind::Phrase
+                },
+            ));
         }
     }
     found
@@ -213,14 +280,26 @@ fn are_near(reading: &Reading, heads: [usize; 2]) -> bool {
     if one == other {
         return reading.items(one).count() <= 2;
     }
-    let arcs = |from: usize, to: usize| reading.tree.ancestry(from).take_while(|&word| reading.tree.ancestry(to).all(|above| above != word)).count();
+    let arcs = |from: usize, to: usize| {
+        reading.tree.ancestry(from).take_while(|&word| reading.tree.ancestry(to).all(|above| above != word)).count()
+    };
     arcs(one, other) + arcs(other, one) <= FARTHEST_NAMES
 }
 
 fn bare(draft: &Draft, reading: &Reading, renderer: &Renderer) -> String {
     let is_mark = |word: usize| {
-        let is_modifier = matches!(reading.tree.dep(word), Dep::Aux | Dep::Advmod | Dep::Det | Dep::Cc | Dep::CcPreconj);
-        is_modifier && reading.is(word, Traits::NEGATOR | Traits::NEGATED | Traits::NEGATIVE | Traits::POSSIBILITY | Traits::HEARSAY | Traits::UNREAL)
+        let is_modifier =
+            matches!(reading.tree.dep(word), Dep::Aux | Dep::Advmod | Dep::Det | Dep::Cc | Dep::CcPreconj);
+        is_modifier
+            && reading.is(
+                word,
+                Traits::NEGATOR
+                    | Traits::NEGATED
+                    | Traits::NEGATIVE
+                    | Traits::POSSIBILITY
+                    | Traits::HEARSAY
+                    | Traits::UNREAL,
+            )
     };
     let mut plain = draft.clone();
     plain.subject.retain(|&word| !is_mark(word));
