@@ -21,6 +21,8 @@ const ARGUMENT_BONUS: f32 = 0.3;
 const DIRECTION_SLACK: f32 = 0.5;
 /// Log-odds. A triple put into words by rule reads oddly, which makes the model doubt true ones.
 const SUPPORT_BIAS: f32 = 2.0;
+/// The log-odds by which a text must add to "the subject has some such object", which is often true of anything.
+const OTHER_OBJECT_LEAD: f32 = 2.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -142,11 +144,13 @@ impl Verifier {
         for (premise, Hypothesis { forward, open, .. }) in
             asked().filter(|(premise, _)| names(&premise.text, &arguments[0]))
         {
-            let infer = |model: &Entailment, text: &String| {
-                Result::<_>::Ok(model.infer(&[(premise.text.clone(), text.clone())])?[0])
+            let gives_another = || {
+                let alone = Slots { subject: &arguments[0], ..Slots::default() }.mentions_alone();
+                let found = self.support.infer(&[premise.text.clone(), alone].map(|text| (text, open.clone())))?;
+                Result::<_>::Ok(found[0].entails > found[1].entails.max(0.0) + OTHER_OBJECT_LEAD)
             };
-            let is_addressed = names(&premise.text, &arguments[1]) || infer(&self.support, open)?.entails > 0.0;
-            if is_addressed && infer(model, forward)?.contradicts > 0.0 {
+            let is_addressed = names(&premise.text, &arguments[1]) || gives_another()?;
+            if is_addressed && model.infer(&[(premise.text.clone(), forward.clone())])?[0].contradicts > 0.0 {
                 return Ok(finding(Verdict::Contradicted, best, forward, Some(premise)));
             }
         }

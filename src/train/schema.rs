@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::io::Statements;
 use crate::mode::{Vectors, similarity};
 use crate::schema::{Entry, SchemaFile, Wording};
+use crate::syntax::Lexicon;
 use crate::task::labelled::DEFAULT_THRESHOLD;
 use crate::triple::{Task, Triple};
 
@@ -31,15 +32,23 @@ impl Drafter {
             triple.relation.text.to_lowercase(),
             [&triple.subject, &triple.object].map(|argument| argument.entity.as_ref().unwrap_or(&argument.text)),
         );
+        let implied = &Lexicon::english().implied;
         let is_named = |name: &&String| {
-            name.rsplit(' ').next().is_some_and(|last| {
-                last.len() > 2 && last.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit())
-            })
+            let ends_as_name =
+                |last: &str| last.len() > 2 && last.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit());
+            name.split(' ').count() <= LONGEST_PHRASE && name.rsplit(' ').next().is_some_and(ends_as_name)
         };
         let is_plain =
             phrase.split(' ').count() <= LONGEST_PHRASE && phrase.chars().all(|c| c.is_alphabetic() || c == ' ');
+        let is_copula = [&implied.be, &implied.was].into_iter().flatten().any(|form| *form == phrase);
         let names_nobody = !triple.relation.text.chars().skip(1).any(char::is_uppercase);
-        if names.iter().all(is_named) && is_plain && names_nobody && !triple.negated && triple.modality.is_none() {
+        if names.iter().all(is_named)
+            && is_plain
+            && names_nobody
+            && !triple.negated
+            && !is_copula
+            && triple.modality.is_none()
+        {
             self.phrases
                 .entry(phrase)
                 .or_insert_with_key(|phrase| (0, format!("{} {phrase} {}", names[0], names[1])))

@@ -31,6 +31,8 @@ fn relations_have_their_direction_and_marks() {
         marks,
         [(false, None), (true, None), (false, Some(Modality::Reported)), (false, Some(Modality::Conditional))]
     );
+    let typed = extract_with("--task relation", "Teltix was bought by Norvane.").triples();
+    assert_eq!(facts(&typed), [["Norvane", "acquired", "Teltix"]]);
     let fast = extract_with(&format!("{DEALS} --preset fast"), "Teltix was bought by Norvane.").triples();
     assert_eq!(facts(&fast), [["Norvane", "acquired", "Teltix"]]);
 }

@@ -7,8 +7,10 @@ use crate::mode::{Answer, Claim};
 use crate::schema::Label;
 use crate::triple::Triple;
 
-/// Log-odds. A mention has each type that is at least this likely, and this near its best.
+/// Log-odds. An unknown name may be of several types, so one is ruled out only if it is below the first of these, or
+/// below the second and well behind the best.
 const LEAST_TYPE: f32 = -3.0;
+const PLAUSIBLE_TYPE: f32 = -1.0;
 const TYPE_SLACK: f32 = 1.2;
 /// Log-odds. NLI models accept many loose relations between two things that have a true one.
 const RIVAL_SLACK: f32 = 1.0;
@@ -93,7 +95,8 @@ impl Labeller {
         let open = Vec::from_iter((0..types.len()).filter(is_open).filter(|_| !self.schema.entities.is_empty()));
         let mentions = Vec::from_iter(open.iter().map(|&index| &survey.mentions[index]));
         for (index, answers) in open.into_iter().zip(self.typed(&self.type_recipe, &sentence.text, &mentions)?) {
-            let least = answers.first().map_or(0.0, |best| LEAST_TYPE.max(best.log_odds - TYPE_SLACK));
+            let least =
+                answers.first().map_or(0.0, |best| (best.log_odds - TYPE_SLACK).clamp(LEAST_TYPE, PLAUSIBLE_TYPE));
             types[index] = answers
                 .iter()
                 .filter(|answer| answer.log_odds >= least)
