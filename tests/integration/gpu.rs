@@ -1,7 +1,5 @@
 //! The GPU path against the CPU's. Mesa's software Vulkan will do for an adapter.
 
-use t2t::model::{Compute, DeviceChoice, Precision};
-
 use crate::common::{EXAMPLE, extract_with, slots};
 
 fn agrees_with_the_cpu(precision: &str, tolerance: f32) {
@@ -23,13 +21,6 @@ fn agrees_with_the_cpu(precision: &str, tolerance: f32) {
 #[ignore = "needs a graphics adapter"]
 fn f32_agrees_with_the_cpu() {
     agrees_with_the_cpu("f32", 0.002);
-}
-
-#[test]
-#[ignore = "needs a graphics adapter"]
-fn biased_and_crossed_attention_match_transformers() {
-    let compute = Compute::choose(DeviceChoice::Gpu, Precision::F32, None).unwrap().with_batch_pieces(32);
-    crate::heads::compare(|source| source.contains("deberta") || source.contains("flan-t5"), &compute, 5e-3);
 }
 
 #[test]

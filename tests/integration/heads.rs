@@ -65,7 +65,7 @@ fn run(fixture: &Fixture, kind: &str, source: &ModelSource, compute: &Compute) -
     }
 }
 
-pub fn compare(wanted: impl Fn(&str) -> bool, compute: &Compute, tolerance: f32) {
+fn compare(wanted: impl Fn(&str) -> bool, compute: &Compute, tolerance: f32) {
     let fixture: Fixture = serde_json::from_str(include_str!("../fixtures/heads.json")).unwrap();
     let models = Vec::from_iter(fixture.models.iter().filter(|model| wanted(&model.source)));
     assert!(!models.is_empty());

@@ -111,3 +111,39 @@ impl Attention<'_> {
         (context.swap_dims(1, 2).reshape([layout.rows(), width]), maps)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use burn::tensor::Device;
+
+    use super::super::read_floats;
+    use super::*;
+    use crate::model::kernels::random_values;
+
+    /// One sequence that fills its stride has the same rows in either layout.
+    #[test]
+    fn the_portable_form_agrees_with_the_kernel() {
+        let (length, keys, heads, width, device) = (7, 5, 2, 8, Device::flex());
+        let matrix =
+            |rows: usize, columns: usize| floats(random_values(rows * columns, rows as u64), [rows, columns], &device);
+        let (pairs, distances) = (matrix(heads * length, length).flatten(0, 1), matrix(6, 3 * width));
+        let bucket = |distance: isize| (distance + 3).clamp(0, 5) as usize;
+        let biases = [Bias::None, Bias::Pairs(&pairs), Bias::Disentangled { rows: &distances, bucket: &bucket }];
+        for (bias, is_crossed) in biases.map(|bias| (bias, false)).into_iter().chain([(Bias::None, true)]) {
+            let layouts: [fn(usize) -> Layout; 2] =
+                [|rows| Layout::packed([rows]), |rows| Layout::padded([rows], rows)];
+            let [kernel, portable] = layouts.map(|layout| {
+                let memory = is_crossed.then(|| Memory { rows: matrix(keys, 2 * width), layout: layout(keys) });
+                let input = matrix(length, if is_crossed { width } else { 3 * width });
+                read_floats(
+                    Attention { heads, scale: 0.7, layout: &layout(length), bias, mix: &[] }.run(input, memory).0,
+                )
+                .unwrap()
+            });
+            assert!(
+                kernel.len() == length * width
+                    && kernel.iter().zip(&portable).all(|(one, other)| (one - other).abs() < 1e-5)
+            );
+        }
+    }
+}

@@ -89,8 +89,11 @@ impl Labeller {
         survey: &'a Survey,
         pairs: &[[usize; 2]],
     ) -> Result<Vec<Vec<&'a str>>> {
-        let mut types =
-            Vec::from_iter(survey.mentions.iter().map(|mention| Vec::from_iter(mention.given_type.as_deref())));
+        // A given type that the schema does not have could meet no constraint, so it is found afresh.
+        let is_usable = |kind: &&str| self.schema.entities.is_empty() || self.schema.lineage(kind).next().is_some();
+        let mut types = Vec::from_iter(
+            survey.mentions.iter().map(|mention| Vec::from_iter(mention.given_type.as_deref().filter(is_usable))),
+        );
         let is_open = |index: &usize| types[*index].is_empty() && pairs.as_flattened().contains(index);
         let open = Vec::from_iter((0..types.len()).filter(is_open).filter(|_| !self.schema.entities.is_empty()));
         let mentions = Vec::from_iter(open.iter().map(|&index| &survey.mentions[index]));
