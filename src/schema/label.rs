@@ -44,12 +44,14 @@ impl Label {
         let worded = |pattern: &String| fill(pattern, &[("a", article), ("label", spoken)]);
         let or_default =
             |given: &Vec<String>, pattern| if given.is_empty() { vec![worded(pattern)] } else { given.clone() };
-        let key_word = english.key_word(spoken, form.unwrap_or(Form::Noun)).to_owned();
-        let clozes = match form {
-            Some(_) => vec![format!(
-                "{{context}} {}",
-                fill(&patterns.template, &[("label", &words.replacen(&key_word, "{mask}", 1))])
-            )],
+        // A code such as "P177" has no word to mask, so its first alias stands in.
+        let masked = entry.aliases.first().filter(|_| words.contains(|c: char| c.is_ascii_digit())).unwrap_or(spoken);
+        let masked_form = form.map(|_| english.form(masked));
+        let key_word = english.key_word(masked, masked_form.unwrap_or(Form::Noun)).to_owned();
+        let clozes = match masked_form.map(|form| &english.patterns(form).template) {
+            Some(template) => {
+                vec![format!("{{context}} {}", fill(template, &[("label", &masked.replacen(&key_word, "{mask}", 1))]))]
+            }
             None => patterns.clozes.clone(),
         };
         let described =
