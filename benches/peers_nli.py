@@ -32,7 +32,7 @@ def run_t2t(binary: Path, sample: Sample, threads: int) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder) / "sample.json"
         data.write_text(json.dumps(sample), encoding="utf-8")
-        command = [str(binary), "bench", "fewrel", "--data", str(data), "--threads", str(threads), "--json"]
+        command = [str(binary.resolve()), "bench", "fewrel", "--data", str(data), "--threads", str(threads), "--json"]
         start = time.perf_counter()
         report = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
         return json.loads(report)["score"], time.perf_counter() - start

@@ -26,6 +26,8 @@ terms! {
     LabelWords "label-words" Auto
     /// 1 for the parent of another type.
     BroadLabel "broad-label" Auto
+    /// The log-odds by which the types that a relation needs trail its mentions' likeliest ones.
+    TypeDoubt "type-doubt" Auto
     /// The cosine between the label's gloss and the text,
     EmbedContext "embed-context" Embed
     /// the object (or a type's subject),

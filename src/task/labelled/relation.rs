@@ -3,7 +3,7 @@
 use super::{Labelled, Labeller, Mention, Survey, argument};
 use crate::document::Sentence;
 use crate::error::Result;
-use crate::mode::{Answer, Claim};
+use crate::mode::{Answer, Claim, Term};
 use crate::schema::Label;
 use crate::triple::Triple;
 
@@ -34,16 +34,25 @@ impl Labeller {
     pub(super) fn relations(&self, sentence: &Sentence, survey: &Survey) -> Result<Vec<Labelled>> {
         let pairs = survey.pairs(sentence);
         let types = self.argument_types(sentence, survey, &pairs)?;
-        let fits = |wanted: &[String], mention: usize| {
-            let has = |kind: &&str| self.schema.lineage(kind).any(|label| wanted.contains(&label.name));
-            wanted.is_empty() || types[mention].iter().any(has)
+        // The likeliest of a mention's types that meets a constraint.
+        let fitting = |wanted: &[String], mention: usize| {
+            let fits =
+                |kind: &str| wanted.is_empty() || self.schema.lineage(kind).any(|label| wanted.contains(&label.name));
+            types[mention].iter().copied().find(|&(kind, _)| fits(kind))
+        };
+        let doubt = |wanted: &[String], mention: usize| {
+            if wanted.is_empty() { Some(0.0) } else { Some(fitting(wanted, mention)?.1) }
         };
         let (mut claims, mut asked) = (Vec::new(), Vec::new());
         for &pair in &pairs {
-            let labels = self.schema.relations.iter();
-            let labels =
-                labels.filter(|label| fits(&label.entry.subject, pair[0]) && fits(&label.entry.object, pair[1]));
-            let (claim, marks) = claim(sentence, survey, pair.map(|index| &survey.mentions[index]), labels);
+            let doubt =
+                |label: &Label| Some(doubt(&label.entry.subject, pair[0])? + doubt(&label.entry.object, pair[1])?);
+            let labels = self.schema.relations.iter().filter(|label| doubt(label).is_some());
+            let (mut claim, marks) = claim(sentence, survey, pair.map(|index| &survey.mentions[index]), labels);
+            claim
+                .answers
+                .iter_mut()
+                .for_each(|answer| answer.terms[Term::TypeDoubt] = doubt(answer.label).unwrap_or(0.0));
             if !claim.answers.is_empty() {
                 claims.push(claim);
                 asked.push((pair, marks));
@@ -67,10 +76,7 @@ impl Labeller {
         let triples = held.into_iter().map(|Held { pair, answer, marks }| {
             let entry = &answer.label.entry;
             let [subject, object] = [(pair[0], &entry.subject), (pair[1], &entry.object)].map(|(index, wanted)| {
-                let fitting = types[index]
-                    .iter()
-                    .find(|kind| self.schema.lineage(kind).any(|label| wanted.contains(&label.name)));
-                argument(sentence, &survey.mentions[index], fitting.or(types[index].first()).copied())
+                argument(sentence, &survey.mentions[index], fitting(wanted, index).map(|(kind, _)| kind))
             });
             let mut triple = self.triple(sentence, subject, &answer.label.name, object, &answer);
             if let Some(marks) = marks {
@@ -82,29 +88,28 @@ impl Labeller {
         Ok(triples.collect())
     }
 
-    /// The types of each mention that is in a pair, best first: the given one, or else those found.
+    /// The types of each mention that is in a pair, given or else found, with the log-odds by which each trails the first.
     fn argument_types<'a>(
         &'a self,
         sentence: &'a Sentence,
         survey: &'a Survey,
         pairs: &[[usize; 2]],
-    ) -> Result<Vec<Vec<&'a str>>> {
+    ) -> Result<Vec<Vec<(&'a str, f32)>>> {
         // A given type that the schema does not have could meet no constraint, so it is found afresh.
         let is_usable = |kind: &&str| self.schema.entities.is_empty() || self.schema.lineage(kind).next().is_some();
-        let mut types = Vec::from_iter(
-            survey.mentions.iter().map(|mention| Vec::from_iter(mention.given_type.as_deref().filter(is_usable))),
-        );
+        let mut types =
+            Vec::from_iter(survey.mentions.iter().map(|mention| {
+                Vec::from_iter(mention.given_type.as_deref().filter(is_usable).map(|kind| (kind, 0.0)))
+            }));
         let is_open = |index: &usize| types[*index].is_empty() && pairs.as_flattened().contains(index);
         let open = Vec::from_iter((0..types.len()).filter(is_open).filter(|_| !self.schema.entities.is_empty()));
         let mentions = Vec::from_iter(open.iter().map(|&index| &survey.mentions[index]));
         for (index, answers) in open.into_iter().zip(self.typed(&self.type_recipe, &sentence.text, &mentions)?) {
             let least =
                 answers.first().map_or(0.0, |best| (best.log_odds - TYPE_SLACK).clamp(LEAST_TYPE, PLAUSIBLE_TYPE));
-            types[index] = answers
-                .iter()
-                .filter(|answer| answer.log_odds >= least)
-                .map(|answer| answer.label.name.as_str())
-                .collect();
+            let likely = answers.iter().filter(|answer| answer.log_odds >= least);
+            types[index] =
+                likely.map(|answer| (answer.label.name.as_str(), answers[0].log_odds - answer.log_odds)).collect();
         }
         Ok(types)
     }
