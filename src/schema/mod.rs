@@ -50,7 +50,7 @@ impl SchemaFile {
         }
         let text = std::io::read_to_string(crate::io::open_text(path)?).map_err(|error| Error::input(name, error))?;
         match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt")) {
-            true => Self::of_names(name, text.lines(), kind),
+            true => Self::of_names(name, text.split(['\r', '\n']), kind),
             false => Self::parse(name, &text),
         }
     }

@@ -124,3 +124,11 @@ fn models_are_listed_and_downloaded() {
     assert!(list.lines().any(|line| line.contains("all-MiniLM-L6-v2") && line.ends_with("87 MiB  yes")), "{list}");
     run(&mut t2t("models download nonsense"), "").failed(2, &["nonsense"]);
 }
+
+#[test]
+fn a_list_of_labels_may_have_any_line_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = write(folder.path(), "labels.txt", "\u{feff}drug\rdisease\r\n\ncompany ");
+    let file = SchemaFile::open(path.to_str().unwrap(), LabelKind::Entity).unwrap();
+    assert_eq!(Vec::from_iter(file.entities.keys()), ["company", "disease", "drug"]);
+}
