@@ -136,7 +136,7 @@ impl ModelOptions {
 
     /// The sentence encoder, on the CPU: it has only a few short texts to read.
     pub fn vectors(&self) -> Result<Vectors> {
-        Embedder::load(&self.source_for(Mode::Embed, "embed")?, &Compute::cpu(self.precision)).map(Vectors)
+        Embedder::load(&self.source_for(Mode::Embed)?, &Compute::cpu(self.precision)).map(Vectors)
     }
 
     /// Gives the models that have no role to `mode`.
@@ -148,9 +148,9 @@ impl ModelOptions {
     }
 
     /// The user's model for a mode, or else the catalogue's for `default`.
-    pub(super) fn source_for(&self, mode: Mode, default: &str) -> Result<ModelSource> {
+    pub(super) fn source_for(&self, mode: Mode) -> Result<ModelSource> {
         let chosen = at_most_one(self.sources(Role::Mode(mode)).collect(), &format!("{} model", mode.name()))?;
-        chosen.map_or_else(|| default_model(default), |source| Ok(source.clone()))
+        chosen.map_or_else(|| default_model(&mode.name()), |source| Ok(source.clone()))
     }
 
     pub(super) fn sources(&self, role: Role) -> impl Iterator<Item = &ModelSource> {

@@ -1,4 +1,4 @@
-//! From the options of a schema task to its labels and recipes. Nothing here loads a model until `load`.
+//! From the options of a schema task to its labels and recipes.
 
 use clap::ValueEnum;
 
@@ -115,7 +115,7 @@ impl Options {
         if self.task == Task::Relation {
             recipes.extend(std::iter::once(&discovery_recipe).chain(schema.entities.first().map(|_| &type_recipe)));
         }
-        let judge = Judge::load(&recipes, &schema, |mode| self.models.source_for(mode, &mode.name()), compute)?;
+        let judge = Judge::load(&recipes, &schema, |mode| self.models.source_for(mode), compute)?;
         let selection = Selection {
             min_score: self.min_score,
             top_k: self.top_k(),

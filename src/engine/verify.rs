@@ -65,7 +65,7 @@ pub struct Verifier {
 impl Verifier {
     pub fn new(options: &ModelOptions, schema: Option<Schema>) -> Result<Self> {
         let (options, compute) = (options.with_default_role(Mode::Nli), options.compute(None)?);
-        let support = Entailment::load(&options.source_for(Mode::Nli, "nli")?, &compute)?;
+        let support = Entailment::load(&options.source_for(Mode::Nli)?, &compute)?;
         let contradiction =
             (!support.knows_contradiction()).then(|| Entailment::load(&default_model("verify")?, &compute));
         Ok(Self { support, contradiction: contradiction.transpose()?, vectors: options.vectors()?, schema })
