@@ -19,6 +19,20 @@ pub struct Sentence {
     /// The bytes of each word within `text`: in order, not empty, not overlapping, at least one.
     pub word_bytes: Vec<Range<usize>>,
     pub given: Option<Given>,
+    /// Counting from 1, in a format that has pages.
+    pub page: Option<u32>,
+    /// Shared by the sentences of a document whose record has any.
+    pub hints: Option<Arc<Hints>>,
+}
+
+/// What a record says of its document, besides the text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hints {
+    /// What the task `fact` asks about.
+    pub subject: Option<String>,
+    pub relation: Option<String>,
+    /// When the text was written.
+    pub date: Option<String>,
 }
 
 /// The mentions that the input gives for a sentence, so that none are looked for.

@@ -6,6 +6,7 @@ pub mod document;
 pub mod engine;
 pub mod error;
 pub mod eval;
+pub mod graph;
 pub mod io;
 pub mod mode;
 pub mod model;
@@ -18,5 +19,7 @@ pub mod task;
 pub mod text;
 pub mod train;
 pub mod triple;
+pub mod value;
+pub mod view;
 
 pub use error::{Error, Result};

@@ -34,8 +34,24 @@ pub struct Triple {
     /// Shared, within a document, by the triples of one clause.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<usize>,
+    /// Counting from 1, in a format that has pages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explain: Option<Explanation>,
+    /// The sentence's words, if the options ask to keep them. They are no part of the JSON form.
+    #[serde(skip)]
+    pub words: Option<Arc<[Word]>>,
+}
+
+/// A word of a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub text: String,
+    pub start: usize,
+    pub end: usize,
+    /// Its class in Universal Dependencies.
+    pub tag: &'static str,
 }
 
 impl Triple {
@@ -61,7 +77,9 @@ impl Triple {
             source: None,
             condition: None,
             group: None,
+            page: None,
             explain: None,
+            words: None,
         }
     }
 }
@@ -107,6 +125,9 @@ pub struct Argument {
     /// The mention's label.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
+    /// A date in ISO 8601, or a quantity with its unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
 }
 
 /// The words of a relation. An implied word, such as the "is" of an apposition, is in `text` and has no span.
@@ -141,6 +162,17 @@ pub struct Explanation {
     /// The terms that add up to the log-odds of the triple's score. Empty where the score is no probability.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub log_odds: BTreeMap<String, f32>,
+    /// The first open triple of a sentence has this, for them all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attention: Option<AttentionGrid>,
+}
+
+/// The attention between the words of a sentence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AttentionGrid {
+    pub words: Vec<String>,
+    /// `[attending word][attended word]`, as a percentage of the row's highest.
+    pub weights: Vec<Vec<u8>>,
 }
 
 /// One step of a path.

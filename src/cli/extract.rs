@@ -60,6 +60,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             Ok(Extracted::Foreign { doc, language, sentences }) => {
                 bar.suspend(|| tell(format_args!("warning: {doc}: sentences skipped as {language}: {sentences}")));
             }
+            Ok(Extracted::End { .. }) => {}
             Err(error @ Error::Input { .. }) => {
                 bar.suspend(|| tell(format_args!("error: {error}")));
                 status = ExitCode::from(PARTLY_FAILED);

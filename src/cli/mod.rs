@@ -1,11 +1,14 @@
 //! The command line: parse, call, print.
 
 mod bench;
+mod completions;
 mod extract;
+mod graph;
 mod models;
 mod schema;
 mod train;
 mod verify;
+mod view;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
@@ -26,6 +29,10 @@ enum Command {
     Extract(extract::Arguments),
     /// Say whether texts support or contradict given triples
     Verify(verify::Arguments),
+    /// Consolidate triples into a knowledge graph
+    Graph(graph::Arguments),
+    /// Write a page on which to explore triples
+    View(view::Arguments),
     /// Show, draft or tune a schema
     #[command(subcommand)]
     Schema(schema::Command),
@@ -39,12 +46,17 @@ enum Command {
     /// Train a syntax head or a ranker
     #[command(subcommand)]
     Train(train::Command),
+    /// Print shell completions, or the man page
+    Completions(completions::Arguments),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Extract(arguments) => extract::run(arguments),
         Command::Verify(arguments) => verify::run(arguments),
+        Command::Graph(arguments) => graph::run(arguments),
+        Command::View(arguments) => view::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments),
         Command::Schema(command) => schema::run(command),
         Command::Models { command } => {
             models::run(command.unwrap_or(models::Command::List)).map(|()| ExitCode::SUCCESS)
@@ -60,6 +72,13 @@ pub fn main() -> ExitCode {
             ExitCode::from(COULD_NOT_RUN)
         }
     })
+}
+
+/// Names a document that failed, so that the run can go on. Any other error is passed up.
+fn report(error: Error) -> crate::Result<ExitCode> {
+    let Error::Input { .. } = error else { return Err(error) };
+    tell(format_args!("error: {error}"));
+    Ok(ExitCode::from(PARTLY_FAILED))
 }
 
 fn print(line: impl Display) -> crate::Result<()> {

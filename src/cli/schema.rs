@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{PARTLY_FAILED, print, tell};
+use super::{print, report, tell};
 use crate::engine::{Engine, Extracted, ModelOptions, Options};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::io::{InputFormat, Inputs, read_statements};
 use crate::schema::{BUILT_IN, LabelKind, SchemaFile};
 use crate::train::schema::{Drafter, tune};
@@ -53,11 +53,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
                 match extracted {
                     Ok(Extracted::Triples(triples)) => triples.iter().for_each(|triple| drafter.add(triple)),
                     Ok(_) => {}
-                    Err(error @ Error::Input { .. }) => {
-                        tell(format_args!("error: {error}"));
-                        status = ExitCode::from(PARTLY_FAILED);
-                    }
-                    Err(error) => return Err(error),
+                    Err(error) => status = report(error)?,
                 }
             }
             let file = drafter.draft(&vectors, relations)?;

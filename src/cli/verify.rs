@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use super::{PARTLY_FAILED, tell};
+use super::report;
 use crate::engine::{Finding, ModelOptions, Verifier};
 use crate::error::{Error, Result};
 use crate::io::{OutputFormat, Statements, read_statements, write_json_line, write_verdict_row};
@@ -85,11 +85,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                     .and_then(|()| out.write_all(&lines))
                     .map_err(|error| Error::output("standard output", error))?;
             }
-            Err(error @ Error::Input { .. }) => {
-                tell(format_args!("error: {error}"));
-                status = ExitCode::from(PARTLY_FAILED);
-            }
-            Err(error) => return Err(error),
+            Err(error) => status = report(error)?,
         }
     }
     Ok(status)

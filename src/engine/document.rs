@@ -18,6 +18,8 @@ pub enum Extracted {
     Triples(Vec<Triple>),
     /// Follows a document of which some sentences, but not most, were skipped for their language.
     Foreign { doc: Arc<str>, language: &'static str, sentences: usize },
+    /// Follows all else of a document that had a sentence.
+    End { doc: Arc<str>, sentences: usize },
     /// All that has been read so far has been given, so it is a good time to flush.
     Pause { sentences: usize, not_prose: usize },
 }
@@ -34,6 +36,7 @@ struct Document {
     name: Arc<str>,
     resolver: Resolver,
     groups: usize,
+    sentences: usize,
     english: usize,
     foreign: BTreeMap<&'static str, usize>,
     foreign_run: usize,
@@ -44,11 +47,11 @@ impl Tracker {
     pub fn follow(&mut self, chunk: Option<Vec<Result<Analysed>>>) -> Vec<Result<Extracted>> {
         let mut results = Vec::new();
         if chunk.is_none() {
-            results.extend(self.document.take().and_then(Document::close));
+            results.extend(self.document.take().into_iter().flat_map(Document::close));
         }
         for analysed in chunk.into_iter().flatten() {
             if !analysed.as_ref().is_ok_and(|analysed| analysed.sentence.index > 0) {
-                results.extend(self.document.take().and_then(Document::close));
+                results.extend(self.document.take().into_iter().flat_map(Document::close));
             }
             results.extend(analysed.map(|analysed| self.read(analysed)).transpose());
         }
@@ -60,6 +63,7 @@ impl Tracker {
         let document =
             self.document.get_or_insert_with(|| Document { name: sentence.doc.clone(), ..Document::default() });
         self.sentences += 1;
+        document.sentences += 1;
         self.not_prose += usize::from(verdict == Verdict::NotProse);
         let is_in_doubt = document.foreign_run >= FOREIGN_RUN && leans_foreign(&sentence);
         match (verdict, document.language()) {
@@ -67,7 +71,8 @@ impl Tracker {
             (Verdict::Prose, Some(language)) if is_in_doubt => document.skip(language),
             (Verdict::Prose, _) => {
                 (document.english, document.foreign_run) = (document.english + 1, 0);
-                let triples: Vec<Triple> = passages.into_iter().flat_map(|found| document.complete(found)).collect();
+                let triples = passages.into_iter().flat_map(|found| document.complete(found));
+                let triples = Vec::from_iter(triples.map(|triple| Triple { page: sentence.page, ..triple }));
                 return (!triples.is_empty()).then_some(Extracted::Triples(triples));
             }
             (Verdict::NotProse, _) => {}
@@ -104,7 +109,12 @@ impl Document {
         triples.collect()
     }
 
-    fn close(self) -> Option<Result<Extracted>> {
+    fn close(self) -> impl Iterator<Item = Result<Extracted>> {
+        let end = Extracted::End { doc: self.name.clone(), sentences: self.sentences };
+        self.account().into_iter().chain([Ok(end)])
+    }
+
+    fn account(self) -> Option<Result<Extracted>> {
         let (language, sentences) = (self.language()?, self.foreign.values().sum());
         if sentences <= self.english {
             return Some(Ok(Extracted::Foreign { doc: self.name, language, sentences }));

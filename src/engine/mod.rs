@@ -1,5 +1,6 @@
 //! The one entry point: sentences in, triples out.
 
+mod annotation;
 mod catalogue;
 mod document;
 mod models;

@@ -55,6 +55,9 @@ pub struct Options {
     /// Show each triple's path, with the scores of its steps
     #[arg(long)]
     pub explain: bool,
+    /// Give each triple its sentence's words, with their classes.
+    #[arg(skip)]
+    pub keep_words: bool,
     /// Turn a part off, to measure what it adds
     #[arg(long, value_enum, value_name = "PART")]
     pub without: Vec<Ablation>,

@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use super::{Ablation, Models, Options, Preset};
+use super::{Ablation, Models, Options, Preset, annotation};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
 use crate::model::{AttentionMap, Depth, Encoder, HeadMix, Pieces};
 use crate::rank::{Inputs, Ranker};
 use crate::search::GuidedWalk;
 use crate::syntax::{Parse, Parser, Passage, Reading, WINDOW, Words};
+use crate::task::document::ParsedPassage;
 use crate::task::labelled::{Labeller, Survey};
 use crate::task::oie::{self, Draft, Mention, Renderer};
 use crate::text::{Verdict, screen};
-use crate::triple::{Task, Triple};
+use crate::triple::{AttentionGrid, Task, Triple};
 
 pub struct Pipeline {
     parser: Parser,
@@ -39,6 +40,9 @@ pub struct Found {
     words: Range<usize>,
     pub facts: Vec<Fact>,
     pub mentions: Vec<Mention>,
+    /// Only if a later stage reads it.
+    pub parsed: Option<ParsedPassage>,
+    attention: Option<AttentionGrid>,
 }
 
 /// A triple, with the words that the rest of its document may tell more about.
@@ -71,7 +75,7 @@ impl Pipeline {
             Some(ranker) => ranker.head_mix()?,
             None => HeadMix::last_layer(parser.encoder.depth(), models.encoder.heads()),
         };
-        if labeller.is_some() && attention.is_none() {
+        if (labeller.is_some() || options.explain) && attention.is_none() {
             mix.channels.extend(HeadMix::last_layer(parser.encoder.depth(), models.encoder.heads()).channels);
         }
         Ok(Self { parser, ranker, mix, attention, labeller, options: options.clone() })
@@ -87,7 +91,7 @@ impl Pipeline {
         let mut chunk: Vec<Result<Analysed>> = chunk.into_iter().map(|sentence| sentence.map(screened)).collect();
         let prose = chunk.iter_mut().flatten().filter(|analysed| analysed.verdict == Verdict::Prose);
         match self.analyse(prose.collect()) {
-            Ok(()) => chunk.into_iter().map(|analysed| analysed.and_then(|analysed| self.labelled(analysed))).collect(),
+            Ok(()) => chunk.into_iter().map(|analysed| Ok(self.annotated(self.labelled(analysed?)?))).collect(),
             Err(error) => vec![Err(error)],
         }
     }
@@ -134,6 +138,18 @@ impl Pipeline {
         Ok(analysed)
     }
 
+    fn annotated(&self, mut analysed: Analysed) -> Analysed {
+        let parsed = analysed.passages.iter().filter_map(|found| found.parsed.as_ref());
+        let words = self.options.keep_words.then(|| annotation::words(&analysed.sentence, parsed));
+        for found in &mut analysed.passages {
+            for Fact { triple, .. } in &mut found.facts {
+                triple.words = words.clone();
+                triple.explain.iter_mut().for_each(|explanation| explanation.attention = found.attention.take());
+            }
+        }
+        analysed
+    }
+
     fn extract(&self, analysed: &mut Analysed, passage: &Passage, parse: &Parse) -> Result<()> {
         let Analysed { sentence, passages, survey, .. } = analysed;
         let renderer = Renderer::new(sentence, passage, &parse.tags);
@@ -158,7 +174,14 @@ impl Pipeline {
             predicate: Some(draft.predicate),
         };
         let (facts, mentions) = (drafts.iter().map(fact).collect(), oie::mentions(&reading, &renderer));
-        passages.push(Found { words: passage.range.clone(), facts, mentions });
+        let parsed = self.options.keep_words.then(|| ParsedPassage {
+            passage: passage.clone(),
+            tags: parse.tags.clone(),
+            tree: parse.tree.clone(),
+        });
+        let attention = (self.options.explain && !drafts.is_empty())
+            .then(|| annotation::attention_grid(sentence, passage.range.clone(), &parse.attention));
+        passages.push(Found { words: passage.range.clone(), facts, mentions, parsed, attention: attention.flatten() });
         Ok(())
     }
 

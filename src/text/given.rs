@@ -74,6 +74,8 @@ pub fn with_mentions(
         text: slice(chars).to_owned(),
         word_bytes: split_words(slice(chars)),
         given: Some(given),
+        page: None,
+        hints: None,
     });
     Ok(sentences.collect())
 }

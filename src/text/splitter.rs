@@ -42,6 +42,8 @@ fn sentence_of(doc: Arc<str>, text: &str, mut word_bytes: Vec<Range<usize>>) -> 
         text: text[start..end].into(),
         word_bytes,
         given: None,
+        page: None,
+        hints: None,
     })
 }
 

@@ -5,11 +5,15 @@
 mod cases;
 mod cli;
 mod common;
+mod documents;
 mod encoder;
 mod failures;
 mod gpu;
+mod graph;
 mod heads;
 mod invariance;
+mod outputs;
 mod schemas;
 mod tasks;
 mod training;
+mod view;

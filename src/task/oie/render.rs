@@ -85,7 +85,12 @@ impl<'a> Renderer<'a> {
             })
             .collect();
         let log_odds = draft.log_odds.iter().map(|&(name, term)| (name.to_owned(), term)).collect();
-        Explanation { path_score: Some(path.iter().map(|step| step.score).sum()), path, log_odds, asked: None }
+        Explanation {
+            path_score: Some(path.iter().map(|step| step.score).sum()),
+            path,
+            log_odds,
+            ..Explanation::default()
+        }
     }
 
     /// Stretches of the text that hold the words, with the punctuation between them and whatever closes it.
