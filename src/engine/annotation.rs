@@ -12,7 +12,9 @@ pub fn words<'a>(sentence: &Sentence, passages: impl Iterator<Item = &'a ParsedP
     // A passage leaves out only its full stop.
     let mut tags = vec!["PUNCT"; sentence.word_bytes.len()];
     for ParsedPassage { passage, tags: found, .. } in passages {
-        tags[passage.range.clone()].iter_mut().zip(found).for_each(|(tag, traits)| *tag = traits.word_class());
+        for (tag, traits) in tags[passage.range.clone()].iter_mut().zip(found) {
+            *tag = traits.word_class().names().next().unwrap_or("X");
+        }
     }
     let (mut byte, mut offset) = (0, sentence.char_start);
     let mut advance = |to: usize| {

@@ -75,11 +75,6 @@ impl Traits {
         Self(self.0 | other.0)
     }
 
-    /// The name of a word's universal class.
-    pub fn word_class(self) -> &'static str {
-        Self::NAMES[(self | Self::X).0.trailing_zeros() as usize]
-    }
-
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
