@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::{PARTLY_FAILED, tell};
 use crate::engine::{Engine, Extracted, Options};
 use crate::error::{Error, Result};
-use crate::io::{InputFormat, Inputs, OutputFormat, TripleWriter};
+use crate::io::{InputOptions, Inputs, OutputFormat, TripleWriter};
 use crate::triple::Task;
 
 #[derive(clap::Args)]
@@ -18,9 +18,8 @@ pub struct Arguments {
     /// Files or folders [default: standard input]
     #[arg(value_name = "FILE|DIR")]
     inputs: Vec<PathBuf>,
-    /// What a document is
-    #[arg(long, value_enum, default_value_t)]
-    input_format: InputFormat,
+    #[command(flatten)]
+    input: InputOptions,
     /// How to write triples [default: by the ending of -o, else a table on a terminal and JSON Lines elsewhere]
     #[arg(long, value_enum)]
     format: Option<OutputFormat>,
@@ -33,7 +32,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut inputs =
-        Inputs::new(&arguments.inputs, arguments.input_format).with_mentions(arguments.options.task != Task::Oie);
+        Inputs::new(&arguments.inputs, &arguments.input).with_mentions(arguments.options.task != Task::Oie);
     let format = arguments.format(inputs.files())?;
     let engine = Engine::for_input(&arguments.options, inputs.total_bytes())?;
 

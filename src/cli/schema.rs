@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::{print, report, tell};
 use crate::engine::{Engine, Extracted, ModelOptions, Options};
 use crate::error::Result;
-use crate::io::{InputFormat, Inputs, read_statements};
+use crate::io::{InputOptions, Inputs, read_statements};
 use crate::schema::{BUILT_IN, LabelKind, SchemaFile};
 use crate::train::schema::{Drafter, tune};
 use crate::triple::Task;
@@ -46,7 +46,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Show { schema: Some(name) } => SchemaFile::open(&name, LabelKind::Entity)?,
         Command::Draft { inputs, relations, models } => {
             let (inputs, vectors, mut drafter) =
-                (Inputs::new(&inputs, InputFormat::Auto), models.vectors()?, Drafter::default());
+                (Inputs::new(&inputs, &InputOptions::default()), models.vectors()?, Drafter::default());
             for extracted in
                 Engine::for_input(&Options { models, ..Options::default() }, inputs.total_bytes())?.extract(inputs)
             {

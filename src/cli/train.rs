@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::tell;
 use crate::engine::{CATALOGUE, ModelOptions, Models};
 use crate::error::{Error, Result};
-use crate::io::{InputFormat, Inputs};
+use crate::io::{InputOptions, Inputs};
 use crate::model::{Checkpoint, ModelSource};
 use crate::parallel::on_one_thread;
 use crate::syntax::conllu::{self, Annotated};
@@ -77,7 +77,7 @@ pub fn run(command: Command) -> Result<()> {
             on_one_thread(|| ranker::train(treebank, &found, &recipe, models.threads(), &files.output, tell))
         }
         Command::Annotate { inputs, models } => {
-            let inputs = Inputs::new(&inputs, InputFormat::Auto);
+            let inputs = Inputs::new(&inputs, &InputOptions::default());
             let parser = Models::find(&models, inputs.total_bytes())?.parser()?;
             let out = &mut BufWriter::new(std::io::stdout());
             let (written, left_out) = annotate::annotate(inputs, parser, models.threads(), out)?;

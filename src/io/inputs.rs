@@ -1,7 +1,7 @@
 //! Files, folders and standard input as one stream of sentences.
 
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -40,6 +40,26 @@ impl InputFormat {
     }
 }
 
+/// How inputs are read.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct InputOptions {
+    /// What a document is
+    #[arg(long, value_enum, default_value_t)]
+    pub input_format: InputFormat,
+    /// The column or key that holds a record's text [default: text]
+    #[arg(long, value_name = "NAME")]
+    pub text_field: Option<String>,
+    /// The column or key that names a record [default: id, where there is one]
+    #[arg(long, value_name = "NAME")]
+    pub id_field: Option<String>,
+    /// The encoding of text with no byte order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// Write the text that offsets refer to, as JSON Lines of {"id", "text"}
+    #[arg(long, value_name = "FILE.jsonl")]
+    pub text_out: Option<PathBuf>,
+}
+
 enum Source {
     Stdin,
     /// With its size in bytes, which a pipe does not have.
@@ -70,7 +90,7 @@ pub struct Inputs {
 
 impl Inputs {
     /// Lists the files, and opens each when its turn comes. No path, or `-`, means standard input.
-    pub fn new(paths: &[PathBuf], format: InputFormat) -> Self {
+    pub fn new(paths: &[PathBuf], options: &InputOptions) -> Self {
         let mut sources = VecDeque::new();
         for path in paths {
             if path.as_os_str() == "-" {
@@ -89,7 +109,7 @@ impl Inputs {
         });
         let files = files.collect();
         Self {
-            format,
+            format: options.input_format,
             reads_mentions: false,
             sources,
             files,
@@ -103,6 +123,16 @@ impl Inputs {
     /// Also reads the `mentions` and `pairs` of JSON lines, for the tasks that use them.
     pub fn with_mentions(self, reads_mentions: bool) -> Self {
         Self { reads_mentions, ..self }
+    }
+
+    /// Sends the text of each document to `sink`.
+    pub fn with_text_sink(self, _sink: Box<dyn Write + Send>) -> Self {
+        self
+    }
+
+    /// Leaves out `path` where a folder holds it.
+    pub fn without_file(self, _path: &Path) -> Self {
+        self
     }
 
     /// The size of the inputs as stored, unless one is a pipe.

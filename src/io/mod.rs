@@ -10,7 +10,7 @@ mod table;
 mod tests;
 mod writer;
 
-pub use inputs::{InputFormat, Inputs};
+pub use inputs::{InputFormat, InputOptions, Inputs};
 pub use open::open_text;
 pub use statements::{Statements, read_statements};
 pub use table::write_verdict_row;

@@ -92,7 +92,7 @@ fn folders_are_read_in_order_past_bad_files() {
         fs::write(path, bytes).unwrap();
     }
     let paths = [root.path().join("missing"), root.path().to_owned(), root.path().join(".notes")];
-    let mut inputs = Inputs::new(&paths, InputFormat::Auto);
+    let mut inputs = Inputs::new(&paths, &InputOptions::default());
     assert_eq!(inputs.files().len(), 7);
     assert_eq!(
         describe(&mut inputs, root.path()),
@@ -113,7 +113,7 @@ fn folders_are_read_in_order_past_bad_files() {
 #[test]
 fn standard_input_has_no_size_and_inputs_can_move_to_a_thread() {
     for paths in [vec![], vec![PathBuf::from("-")]] {
-        let inputs = Inputs::new(&paths, InputFormat::Auto);
+        let inputs = Inputs::new(&paths, &InputOptions::default());
         assert_eq!(std::thread::spawn(move || inputs.total_bytes()).join().unwrap(), None);
     }
 }
