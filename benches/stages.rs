@@ -4,8 +4,8 @@
 
 use criterion::{Criterion, Throughput};
 use t2t::engine::{Engine, Models, Options, Style};
-use t2t::io::{OutputFormat, TripleWriter};
 use t2t::model::Pieces;
+use t2t::output::{OutputFormat, TripleWriter};
 use t2t::rank::{Inputs, Ranker};
 use t2t::search::GuidedWalk;
 use t2t::syntax::{Parse, Passage, Reading, Words};

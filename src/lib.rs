@@ -10,6 +10,7 @@ pub mod graph;
 pub mod io;
 pub mod mode;
 pub mod model;
+pub mod output;
 pub mod parallel;
 pub mod rank;
 pub mod schema;

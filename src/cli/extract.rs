@@ -10,7 +10,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::{PARTLY_FAILED, tell};
 use crate::engine::{Engine, Extracted, Options};
 use crate::error::{Error, Result};
-use crate::io::{InputOptions, Inputs, OutputFormat, TripleWriter};
+use crate::io::{InputOptions, Inputs};
+use crate::output::{OutputFormat, TripleWriter};
 use crate::triple::Task;
 
 #[derive(clap::Args)]

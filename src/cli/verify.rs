@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::report;
 use crate::engine::{Finding, ModelOptions, Verifier};
 use crate::error::{Error, Result};
-use crate::io::{OutputFormat, Statements, read_statements, write_json_line, write_verdict_row};
+use crate::io::{Statements, read_statements};
+use crate::output::{ReportFormat, write_json_line, write_verdict_row};
 use crate::parallel::{Pace, map_chunks};
 use crate::schema::{LabelKind, Schema, SchemaFile};
 use crate::triple::FORMAT_VERSION;
@@ -24,7 +25,7 @@ pub struct Arguments {
     schema: Option<String>,
     /// How to write verdicts [default: a table on a terminal and JSON Lines elsewhere]
     #[arg(long, value_enum)]
-    format: Option<OutputFormat>,
+    format: Option<ReportFormat>,
     #[command(flatten)]
     models: ModelOptions,
 }
@@ -53,7 +54,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     };
     let pace = Pace { threads: arguments.models.threads(), chunk: 1 };
     let (mut out, mut status) = (std::io::stdout(), ExitCode::SUCCESS);
-    let is_table = arguments.format.map_or(out.is_terminal(), |format| format == OutputFormat::Table);
+    let is_table = arguments.format.map_or(out.is_terminal(), |format| format == ReportFormat::Table);
     for result in map_chunks(texts, pace, move |chunk| Vec::from_iter(chunk.into_iter().map(&verify))).flatten() {
         match result {
             Ok((findings, Statements { doc, triples, .. })) => {

@@ -6,7 +6,6 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::open::{has_ending, has_jsonl_ending};
 use super::table::{Table, is_terminal_control};
 use crate::triple::Triple;
 
@@ -24,8 +23,21 @@ pub enum OutputFormat {
 impl OutputFormat {
     /// The format that a file's ending names: `.jsonl` or `.ndjson`, or `.txt` for a table.
     pub fn from_path(path: &Path) -> Option<Self> {
-        if has_jsonl_ending(path) { Some(Self::Jsonl) } else { has_ending(path, "txt").then_some(Self::Table) }
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "jsonl" | "ndjson" => Some(Self::Jsonl),
+            "txt" => Some(Self::Table),
+            _ => None,
+        }
     }
+}
+
+/// How a command writes results that are not triples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ReportFormat {
+    /// Columns to read
+    Table,
+    /// One JSON object a line
+    Jsonl,
 }
 
 /// Streams triples into `W`. It buffers, so call [`Self::flush`] when a reader waits, and at the end.
