@@ -6,6 +6,7 @@ mod document;
 mod models;
 mod options;
 mod pipeline;
+mod resume;
 mod schema;
 mod verify;
 
@@ -20,6 +21,7 @@ use document::Tracker;
 pub use models::Models;
 pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
 use pipeline::Pipeline;
+pub use resume::Bookmark;
 pub use verify::{Finding, Verdict, Verifier};
 
 use crate::document::Sentence;

@@ -1,10 +1,15 @@
 //! Reading triples back from JSON Lines.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use parquet::file::metadata::ParquetMetaDataReader;
+use regex::Regex;
 use serde::Deserialize;
 
+use super::columns::COLUMNS;
+use super::parquet::CREATOR;
 use crate::error::{Error, Result};
 use crate::io::open_text;
 use crate::triple::{FORMAT_VERSION, Triple};
@@ -22,6 +27,29 @@ pub fn read_triples(path: &Path) -> Result<impl Iterator<Item = Result<Triple>> 
         false => (path.display().to_string(), open_text(path)?),
     };
     Ok(TripleLines { name, input, line: Vec::new(), number: 0, is_done: false })
+}
+
+/// Whether a file is empty or starts as t2t's output does, in any format, and so is no document of the user's.
+pub fn holds_triples(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    let mut start = Vec::new();
+    if (&file).take(1 << 12).read_to_end(&mut start).is_err() {
+        return false;
+    }
+    if start.starts_with(b"PAR1") {
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(&file);
+        return metadata.is_ok_and(|metadata| metadata.file_metadata().created_by() == Some(CREATOR));
+    }
+    let starts = [
+        r"\z",
+        r#"\{"v":\d+,"task":"#,
+        r"score +subject.*\n(.*\n)?─{30}",
+        &COLUMNS.map(|(name, _)| name).join("[,\t]"),
+        r"[01]\.\d{3}(: \(.*; .*; .*\)|(\t[^\t\n]*){3})\n",
+        r"[^\t\n]*\t\d+(\t[^\t\n]*){3}(\t\d+){6}\t[01]\.\d{3}\t",
+    ];
+    let pattern = Regex::new(&format!(r"\A({})", starts.join("|"))).expect("the pattern is valid");
+    pattern.is_match(&String::from_utf8_lossy(&start))
 }
 
 struct TripleLines {

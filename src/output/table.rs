@@ -1,12 +1,12 @@
 //! Triples as a table to read. Columns have fixed widths, so that rows can be written as they come.
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::triple::{Argument, Evidence, ExplainedStep, Modality, Task, Triple};
+use super::columns::modality_name;
+use crate::triple::{Argument, ExplainedStep, Task, Triple};
 
 const DEFAULT_COLUMNS: usize = 100;
 /// Any narrower and cells hold no word; any wider and the eye loses the row.
@@ -18,28 +18,26 @@ const GUTTER: &str = "  ";
 pub(super) struct Table {
     /// In terminal columns.
     width: usize,
-    /// The document and sentence that the last row stood under.
-    shown: Option<(Arc<str>, Arc<Evidence>)>,
 }
 
 impl Table {
     pub fn new(width: Option<usize>) -> Self {
-        Self { width: width.unwrap_or(DEFAULT_COLUMNS).clamp(MIN_COLUMNS, MAX_COLUMNS), shown: None }
+        Self { width: width.unwrap_or(DEFAULT_COLUMNS).clamp(MIN_COLUMNS, MAX_COLUMNS) }
     }
 
-    pub fn write(&mut self, out: &mut impl Write, triple: &Triple) -> io::Result<()> {
-        if self.shown.is_none() {
+    /// Writes the triples of one sentence under it. The first have the header above them.
+    pub fn write(&self, out: &mut impl Write, triples: &[Triple], is_first: bool) -> io::Result<()> {
+        let Some(Triple { doc, sentence, .. }) = triples.first() else { return Ok(()) };
+        if is_first {
             self.write_columns(out, ["score", "subject", "relation", "object"])?;
-            writeln!(out, "{}", "─".repeat(self.width))?;
+            write!(out, "{}", "─".repeat(self.width))?;
         }
-        if !self.shown.as_ref().is_some_and(|(doc, sentence)| *doc == triple.doc && *sentence == triple.sentence) {
-            if self.shown.is_some() {
-                writeln!(out)?;
-            }
-            let evidence = format!("[{} #{}] {}", triple.doc, triple.sentence.index, triple.sentence.text);
-            write_row(out, &[(&evidence, self.width)])?;
-            self.shown = Some((triple.doc.clone(), triple.sentence.clone()));
-        }
+        writeln!(out)?;
+        write_row(out, &[(&format!("[{doc} #{}] {}", sentence.index, sentence.text), self.width)])?;
+        triples.iter().try_for_each(|triple| self.write_triple(out, triple))
+    }
+
+    fn write_triple(&self, out: &mut impl Write, triple: &Triple) -> io::Result<()> {
         let score = format!("{:.2}", triple.score);
         self.write_columns(
             out,
@@ -73,12 +71,7 @@ fn typed(argument: &Argument, task: Task) -> String {
 
 /// The lines under a row: its marks, then the path that found it.
 fn notes(triple: &Triple) -> Vec<String> {
-    let modality = triple.modality.map(|modality| match modality {
-        Modality::Question => "question",
-        Modality::Conditional => "conditional",
-        Modality::Reported => "reported",
-        Modality::Possible => "possible",
-    });
+    let modality = triple.modality.map(modality_name);
     let mut marks: Vec<String> =
         triple.negated.then_some("negated").into_iter().chain(modality).map(Into::into).collect();
     marks.extend(triple.source.iter().map(|source| format!("source: {}", named(source))));
