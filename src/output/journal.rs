@@ -33,7 +33,7 @@ impl Journal {
         format: OutputFormat,
         fingerprint: &Fingerprint,
         resumes: bool,
-        mut restore: impl FnMut(T),
+        restore: impl FnMut(T),
     ) -> Result<(Self, TripleWriter<Destination>)> {
         let failed = |error| Error::output(path.display(), error);
         let log = Draft::open(target, "log").map_err(failed)?;
@@ -43,29 +43,16 @@ impl Journal {
         triples.set_kept(log.is_kept());
         let available = triples.file.metadata().map_err(failed)?.len();
 
-        let (mut log_bytes, mut triple_bytes, mut is_resumed) = (0, 0, false);
-        let mut lines = whole_lines(&log).take_while(|_| resumes);
-        if let Some(line) = lines.next()
-            && let Ok(earlier) = serde_json::from_str(&line)
-        {
-            log_bytes = line.len();
-            for line in lines {
-                let checkpoint = serde_json::from_str::<(u64, T)>(&line).ok().filter(|(bytes, _)| *bytes <= available);
-                if let Some(change) = fingerprint.change_from(&earlier).filter(|_| !is_resumed) {
-                    return Err(Error::Options(format!(
-                        "cannot resume {}: {change}; undo that, or leave out --resume to start again",
-                        path.display()
-                    )));
-                }
-                let Some((bytes, saved)) = checkpoint else { break };
-                (log_bytes, triple_bytes, is_resumed) = (log_bytes + line.len(), bytes, true);
-                restore(saved);
-            }
-        }
+        let reached = if resumes { replay(&log, fingerprint, available, restore) } else { Ok(None) };
+        let reached = reached.map_err(|change| {
+            let remedy = "undo that, or leave out --resume to start again";
+            Error::Options(format!("cannot resume {}: {change}; {remedy}", path.display()))
+        })?;
+        let ([log_bytes, triple_bytes], is_resumed) = (reached.unwrap_or_default(), reached.is_some());
         let out = Destination::drafted(path.display().to_string(), triples, target.to_owned()).map_err(failed)?;
         let now = Instant::now();
         let journal = Self { path: path.to_owned(), format, log, started: now, due: now + INTERVALS[0] };
-        journal.log.cut(if is_resumed { log_bytes as u64 } else { 0 }).map_err(failed)?;
+        journal.log.cut(log_bytes).map_err(failed)?;
         triples_of(&out).cut(triple_bytes).map_err(failed)?;
         journal.set_kept(&out, is_resumed);
         if !is_resumed {
@@ -127,10 +114,33 @@ fn triples_of(destination: &Destination) -> &Draft {
     &destination.pending.as_ref().expect("a journal's triples go to a file").0
 }
 
-fn whole_lines(log: &Draft) -> impl Iterator<Item = String> {
-    let mut lines = BufReader::new(&log.file);
-    std::iter::from_fn(move || {
+/// The bytes of the log and of the triples at the last checkpoint that `available` bytes of triples bear out.
+/// The error says what has changed since.
+fn replay<T: DeserializeOwned>(
+    log: &Draft,
+    fingerprint: &Fingerprint,
+    available: u64,
+    mut restore: impl FnMut(T),
+) -> Result<Option<[u64; 2]>, String> {
+    let mut input = BufReader::new(&log.file);
+    let mut lines = std::iter::from_fn(|| {
         let mut line = String::new();
-        (lines.read_line(&mut line).is_ok() && line.ends_with('\n')).then_some(line)
-    })
+        (input.read_line(&mut line).is_ok() && line.ends_with('\n')).then_some(line)
+    });
+    let first = lines.next().unwrap_or_default();
+    let Ok(earlier) = serde_json::from_str(&first) else { return Ok(None) };
+    let (change, mut log_bytes, mut reached) = (fingerprint.change_from(&earlier), first.len(), None);
+    for line in lines {
+        // A run that reached no checkpoint has nothing to be at odds with.
+        change.clone().map_or(Ok(()), Err)?;
+        match serde_json::from_str::<(u64, T)>(&line) {
+            Ok((triple_bytes, saved)) if triple_bytes <= available => {
+                log_bytes += line.len();
+                reached = Some([log_bytes as u64, triple_bytes]);
+                restore(saved);
+            }
+            _ => break,
+        }
+    }
+    Ok(reached)
 }

@@ -70,6 +70,25 @@ fn each_line_is_a_document() {
 }
 
 #[test]
+fn the_summary_counts_what_was_done_and_skipped() {
+    let lines = [FISHER, "| 1 | 2 | 3 | 4 |", "\0", "Teltix may buy Norvane."].join("\n");
+    let run = run(&mut t2t("extract --input-format lines --format ollie"), &lines);
+    let summary = "3 documents, 3 sentences, 2 triples; skipped 1 sentence as tables, code, lists or references; \
+                   left out 1 triple that the text does not assert; 1 error, named above\n";
+    assert_eq!(run.failed(1, &["stdin:3", summary]).out.lines().count(), 2);
+    assert_eq!(extract_with("--quiet", FISHER).err, "");
+}
+
+#[test]
+fn completions_and_the_manual_know_the_flags() {
+    for choice in ["bash", "zsh", "fish", "powershell", "elvish", "man"] {
+        let text = run(t2t("completions").arg(choice), "").succeeded().out;
+        assert!(["extract", "resume", "predictions"].iter().all(|word| text.contains(word)), "{choice}");
+    }
+    run(&mut t2t("completions csh"), "").failed(2, &["bash", "man"]);
+}
+
+#[test]
 fn bench_scores_a_run_and_its_saved_predictions_alike() {
     let folder = tempfile::tempdir().unwrap();
     let gold = "Helen Marsh founded the club .\tfounded\tHelen Marsh\tthe club\nList of figures\tis\tList\tfigures\n";

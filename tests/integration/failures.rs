@@ -12,7 +12,7 @@ const SENTENCE: &str = "Helen Marsh founded the club.\n";
 fn empty_input_gives_nothing() {
     for input in ["", "\n \n", "\u{feff}"] {
         let run = extract_with("", input);
-        assert_eq!((run.out, run.err), Default::default());
+        assert_eq!([run.out, run.err], ["", "0 documents, 0 sentences, 0 triples; nothing skipped\n"]);
     }
 }
 
@@ -82,9 +82,37 @@ fn a_closed_pipe_is_quiet() {
 }
 
 #[test]
-fn the_output_never_replaces_an_input() {
+fn a_run_that_fails_leaves_the_earlier_result() {
     let folder = tempfile::tempdir().unwrap();
-    let path = write(folder.path(), "notes.txt", SENTENCE);
-    run(t2t("extract").arg(folder.path()).arg("-o").arg(&path), "").failed(2, &["also an input"]);
-    assert_eq!(std::fs::read_to_string(path).unwrap(), SENTENCE);
+    write(folder.path(), "notes.txt", SENTENCE);
+    let earlier = write(folder.path(), "out.csv", "earlier");
+    for (flags, status, message) in
+        [("notes.txt --model ./none", 2, "no such folder"), ("typo.txt", 1, "left as it was")]
+    {
+        run(t2t(&format!("extract -o out.csv {flags}")).current_dir(&folder), "").failed(status, &[message]);
+        assert_eq!(std::fs::read_to_string(&earlier).unwrap(), "earlier");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    }
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let protected = write(folder.path(), "protected.csv", "earlier");
+    let mut permissions = protected.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(protected, permissions).unwrap();
+    let cases = [
+        ("-o out.xyz", "does not show a format"),
+        ("-o . --format csv", "is a folder"),
+        ("-o none/out.csv", "cannot write none/out.csv"),
+        ("-o protected.csv", "read-only"),
+        ("-o out.jsonl --text-out ./out.jsonl", "a file each"),
+        ("-o out.csv --resume", "needs files"),
+        ("--resume", "--output"),
+    ];
+    for (flags, message) in cases {
+        run(t2t(&format!("extract {flags}")).current_dir(&folder), SENTENCE).failed(2, &[message]);
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
