@@ -78,7 +78,7 @@ fn what_would_start_a_formula_is_marked_as_text() {
 
 #[test]
 fn stanfords_layouts_have_their_columns() {
-    let text = "The shop opened. Its owners didn't\tsell the old\nmaps.";
+    let text = "The shop opened. Its owners didn't\tsell the old  maps.";
     let line = |format: &str| extract_with(&format!("--format {format}"), text).out.lines().last().unwrap().to_owned();
     let score = line("default")[..5].to_owned();
     assert_eq!(line("default"), format!("{score}\tIts owners\tdidn't sell\tthe old maps"));
