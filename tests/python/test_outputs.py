@@ -111,10 +111,12 @@ def test_stanfords_layouts_split_as_their_scripts_do(t2t, triples):
 def test_the_schema_holds_for_every_task(t2t):
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
     validator = jsonschema.Draft202012Validator(SCHEMA)
-    tasks = re.search(r"--task <TASK>.*?\[possible values: (.*?)\]", t2t("extract", "-h").stdout, re.DOTALL)[1]
+    refusal = t2t("extract", "--task", "?", status=2).stderr
+    tasks = re.search(r"\[possible values: (.*?)\]", refusal)[1].split(", ")
+    assert set(tasks) <= set(SCHEMA["properties"]["task"]["enum"])
     text = "Ada Marsh was born in Leeds in 1950. She founded Teltix before she moved to Paris. Norvane bought Teltix."
     stdin = json.dumps({"text": text, "subject": "Ada Marsh", "relation": "born in"})
-    runs = [(["--task", task, "--preset", "fast"], stdin) for task in re.findall(r"\w+", tasks)]
+    runs = [(["--task", task, "--preset", "fast"], stdin) for task in tasks]
     for flags, stdin in [*runs, (["--style", "full"], INPUT)]:
         found = parsed(t2t(*EXTRACT, "--explain", *flags, stdin=stdin).stdout)
         assert found, flags
