@@ -5,5 +5,6 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    t2t::io::serve_reader_child();
     t2t::cli::main()
 }

@@ -2,15 +2,29 @@
 
 use std::io::{self, BufRead, ErrorKind};
 
+use super::limits::check_size;
+
 /// Why reading stopped.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Fault {
-    #[error("not UTF-8 text (byte 0x{0:02X}); convert it to UTF-8, for example with iconv")]
+    #[error("not UTF-8 text (byte 0x{0:02X}); give its --encoding, such as windows-1252")]
     NotUtf8(u8),
-    #[error("not text (it has a NUL byte); if it is UTF-16, save it with a byte order mark or as UTF-8")]
+    #[error("not text (it has a NUL byte); if it is UTF-16, give --encoding utf-16le")]
     Nul,
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// The text that starts `bytes`, and the fault that ends it before they end.
+pub(super) fn checked(bytes: &[u8]) -> (&str, Option<Fault>) {
+    let (valid, fault) = match str::from_utf8(bytes) {
+        Ok(valid) => (valid, None),
+        Err(error) => (
+            bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()),
+            Some(Fault::NotUtf8(bytes[error.valid_up_to()])),
+        ),
+    };
+    valid.split_once('\0').map_or((valid, fault), |(valid, _)| (valid, Some(Fault::Nul)))
 }
 
 /// What follows a piece of text.
@@ -29,11 +43,13 @@ pub(super) struct Lines {
     /// The line of the last piece, counting from 1.
     number: usize,
     is_skipping: bool,
+    /// The last piece ended in a carriage return, to which a line feed may yet belong.
+    is_after_return: bool,
 }
 
 impl Lines {
     pub fn new(input: Box<dyn BufRead + Send>) -> Self {
-        Self { input, bytes: Vec::new(), after: After::NextLine, number: 0, is_skipping: false }
+        Self { input, bytes: Vec::new(), after: After::NextLine, number: 0, is_skipping: false, is_after_return: false }
     }
 
     pub fn number(&self) -> usize {
@@ -54,43 +70,58 @@ impl Lines {
         self.after = After::End;
     }
 
-    /// Adds to `text` what has arrived of the current line, with its line feed. On a fault, adds what precedes it.
-    pub fn read_piece(&mut self, text: &mut String) -> Result<After, Fault> {
-        self.read_bytes().inspect_err(|_| self.after = After::End)?;
-        let (valid, fault) = match str::from_utf8(&self.bytes) {
-            Ok(valid) => (valid, None),
-            Err(error) => {
-                let is_cut = error.error_len().is_none() && self.after == After::MoreOfLine;
-                let valid = self.bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-                (valid, (!is_cut).then(|| Fault::NotUtf8(self.bytes[valid.len()])))
+    /// The next line, without its end. After a fault, the next read starts on the line that follows.
+    pub fn read_line(&mut self, max_bytes: u64) -> Result<String, String> {
+        let mut line = String::new();
+        loop {
+            let after = self.read_piece(&mut line).map_err(|fault| fault.to_string());
+            let after = after.and_then(|after| check_size("the line", line.len() as u64, max_bytes).map(|()| after));
+            if after.inspect_err(|_| self.skip_rest_of_line())? != After::MoreOfLine {
+                line.truncate(line.trim_end_matches(['\r', '\n']).len());
+                return Ok(line);
             }
-        };
-        let (valid, fault) = valid.split_once('\0').map_or((valid, fault), |(valid, _)| (valid, Some(Fault::Nul)));
+        }
+    }
+
+    /// Adds to `text` what has arrived of the current line, with its end. On a fault, adds what precedes it.
+    pub fn read_piece(&mut self, text: &mut String) -> Result<After, Fault> {
+        while self.is_skipping {
+            self.read_bytes().inspect_err(|_| self.after = After::End)?;
+            self.skip_rest_of_line();
+        }
+        self.read_bytes().inspect_err(|_| self.after = After::End)?;
+        let (valid, fault) = checked(&self.bytes);
+        let is_cut = self.after == After::MoreOfLine
+            && str::from_utf8(&self.bytes[valid.len()..])
+                .is_err_and(|e| e.valid_up_to() == 0 && e.error_len().is_none());
         text.push_str(valid);
         self.bytes.drain(..valid.len());
-        fault.map_or(Ok(self.after), Err)
+        fault.filter(|_| !is_cut).map_or(Ok(self.after), Err)
     }
 
     fn read_bytes(&mut self) -> io::Result<()> {
-        if std::mem::take(&mut self.is_skipping) {
-            self.input.skip_until(b'\n')?;
-            self.after = After::NextLine;
-        }
         self.number += usize::from(self.after == After::NextLine);
         // Only what is buffered is taken: waiting for a line feed would hold back the sentences of a pipe.
-        let len = loop {
-            match self.input.fill_buf() {
-                Ok(mut buffered) => break buffered.read_until(b'\n', &mut self.bytes)?,
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+        while let Err(error) = self.input.fill_buf() {
+            if error.kind() != ErrorKind::Interrupted {
+                return Err(error);
             }
+        }
+        let buffered = self.input.fill_buf()?;
+        let end = || buffered.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+        let len;
+        (len, self.after) = match buffered {
+            [] => (0, After::End),
+            [first, ..] if self.is_after_return => (usize::from(*first == b'\n'), After::NextLine),
+            _ => match end().map(|end| (end, &buffered[end..])) {
+                Some((end, [b'\r', b'\n', ..])) => (end + 2, After::NextLine),
+                None | Some((_, [b'\r'])) => (buffered.len(), After::MoreOfLine),
+                Some((end, _)) => (end + 1, After::NextLine),
+            },
         };
+        self.is_after_return = self.after == After::MoreOfLine && buffered.ends_with(b"\r");
+        self.bytes.extend(&buffered[..len]);
         self.input.consume(len);
-        self.after = match self.bytes.last() {
-            _ if len == 0 => After::End,
-            Some(b'\n') => After::NextLine,
-            _ => After::MoreOfLine,
-        };
         Ok(())
     }
 }

@@ -1,13 +1,19 @@
 //! Readers of documents.
 
 mod inputs;
+mod limits;
 mod lines;
 mod open;
+mod options;
+mod read;
 mod reader;
+mod sources;
 mod statements;
 #[cfg(test)]
 mod tests;
 
-pub use inputs::{InputFormat, InputOptions, Inputs};
+pub use inputs::Inputs;
 pub use open::open_text;
+pub use options::{InputFormat, InputOptions};
+pub use read::serve_reader_child;
 pub use statements::{Statements, read_statements};

@@ -1,124 +1,54 @@
-//! The sentences of one file, in each input format.
+//! From the pieces of text that a format gives to sentences, and to the copy of the text that offsets refer to.
 
-use std::fmt::Display;
-use std::io::BufRead;
+use std::io::{self, BufWriter, Write};
 
-use serde_json::Value;
-
-use super::InputFormat;
-use super::lines::{After, Lines};
+use super::read::{Document, Piece, Pieces};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
-use crate::text::{GivenMention, SentenceSplitter, tokenised, with_mentions};
+use crate::text::SentenceSplitter;
 
-/// A JSON line is held whole, in up to three copies.
-const MAX_JSON_LINE_BYTES: usize = 32 << 20;
-/// A `tokens` line is one sentence, and each of its triples repeats it.
-const MAX_TOKENS_LINE_BYTES: usize = 64 << 10;
-
+#[derive(Default)]
 pub(super) struct Reader {
-    name: String,
-    format: InputFormat,
-    /// Whether a JSON line's mentions and pairs are wanted.
-    pub reads_mentions: bool,
-    /// The sentences of a document that came with its mentions.
-    given: std::vec::IntoIter<Sentence>,
-    lines: Lines,
-    /// The current document.
+    pieces: Option<Pieces>,
+    document: Document,
     splitter: Option<SentenceSplitter>,
-    /// More of the current document is still to be read.
-    is_open: bool,
-    /// Reported after the complete sentences before it, so that those do not depend on how reads fall.
-    error: Option<Error>,
-    text: String,
+    /// Sentences that the format itself has marked.
+    given: std::vec::IntoIter<Sentence>,
+    copy: Option<TextCopy>,
 }
 
 impl Reader {
-    pub fn new(name: String, input: Box<dyn BufRead + Send>, format: InputFormat) -> Self {
-        Self {
-            name,
-            format,
-            reads_mentions: false,
-            given: Vec::new().into_iter(),
-            lines: Lines::new(input),
-            splitter: None,
-            is_open: false,
-            error: None,
-            text: String::new(),
-        }
+    pub fn start(&mut self, pieces: Pieces) {
+        self.pieces = Some(pieces);
     }
 
-    fn place(&self) -> String {
-        format!("{}:{}", self.name, self.lines.number())
+    pub fn copy_text_to(&mut self, place: String, sink: Box<dyn Write + Send>) {
+        self.copy = Some(TextCopy { place, out: BufWriter::new(sink), is_open: false });
     }
 
-    /// Gives up the current document.
-    fn fail(&mut self, cause: impl Display) -> Error {
-        self.is_open = false;
-        match self.format {
-            InputFormat::Auto | InputFormat::Text => self.lines.skip_rest_of_input(),
-            _ => self.lines.skip_rest_of_line(),
-        }
-        Error::input(self.place(), cause)
+    pub fn finish(&mut self) -> Result<()> {
+        let Some(mut copy) = self.copy.take() else { return Ok(()) };
+        copy.close().and_then(|()| copy.out.flush()).map_err(|error| Error::output(copy.place, error))
     }
 
-    /// Passes one piece of a `text` or `lines` document to the splitter.
-    fn stream_piece(&mut self) -> Result<()> {
-        let by_line = self.format == InputFormat::Lines;
-        let after = self.lines.read_piece(&mut self.text);
-        if !self.is_open {
-            let doc = if by_line { self.place() } else { self.name.clone() };
-            self.splitter = Some(SentenceSplitter::new(doc.into()));
+    fn take(&mut self, piece: Piece) -> Result<()> {
+        if let Some(copy) = &mut self.copy {
+            copy.write(&piece).map_err(|error| Error::output(&copy.place, error))?;
         }
-        let is_last = matches!(after, Ok(After::End)) || (by_line && matches!(after, Ok(After::NextLine)));
-        self.is_open = !is_last;
-        if let Some(splitter) = &mut self.splitter {
-            splitter.push(&self.text);
-            if is_last {
-                splitter.finish();
+        if let Some(document) = piece.starts {
+            self.splitter = Some(SentenceSplitter::new(document.id.clone()));
+            self.document = document;
+        }
+        match (piece.sentences, &mut self.splitter) {
+            (Some(sentences), _) => self.given = sentences.into_iter(),
+            (None, Some(splitter)) => {
+                splitter.push(&piece.text);
+                if piece.is_last {
+                    splitter.finish();
+                }
             }
+            (None, None) => {}
         }
-        after.map(drop).map_err(|fault| self.fail(fault))
-    }
-
-    fn read_line(&mut self, max_bytes: usize) -> Result<()> {
-        loop {
-            let after = self.lines.read_piece(&mut self.text).map_err(|fault| self.fail(fault))?;
-            if self.text.len() > max_bytes {
-                return Err(self.fail(format_args!(
-                    "the line is longer than this format's limit of {max_bytes} bytes; \
-                     split it, or give plain text with --input-format text or lines"
-                )));
-            }
-            if after != After::MoreOfLine {
-                return Ok(());
-            }
-        }
-    }
-
-    fn read_tokens(&mut self) -> Result<Option<Sentence>> {
-        self.read_line(MAX_TOKENS_LINE_BYTES)?;
-        Ok(tokenised(&self.place(), &self.text))
-    }
-
-    fn read_record(&mut self) -> Result<()> {
-        self.splitter = None;
-        self.read_line(MAX_JSON_LINE_BYTES)?;
-        if self.text.trim().is_empty() {
-            return Ok(());
-        }
-        let (id, text) = parse_record(self.text.trim_end()).map_err(|cause| self.fail(cause))?;
-        let doc = id.unwrap_or_else(|| self.place());
-        if self.reads_mentions
-            && let Some(sentences) = given_sentences(&self.text, &doc, &text).map_err(|cause| self.fail(cause))?
-        {
-            self.given = sentences.into_iter();
-            return Ok(());
-        }
-        let mut splitter = SentenceSplitter::new(doc.into());
-        splitter.push(&text);
-        splitter.finish();
-        self.splitter = Some(splitter);
         Ok(())
     }
 }
@@ -128,64 +58,53 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if let Some(sentence) =
-                self.splitter.as_mut().and_then(SentenceSplitter::next_sentence).or_else(|| self.given.next())
-            {
-                return Some(Ok(sentence));
+            if let Some(sentence) = self.given.next().or_else(|| self.splitter.as_mut()?.next_sentence()) {
+                let Document { pages, hints, .. } = &self.document;
+                let started = &pages[..pages.partition_point(|&(start, _)| start <= sentence.char_start)];
+                let page = started.last().map(|&(_, page)| page);
+                return Some(Ok(Sentence { page, hints: hints.clone(), ..sentence }));
             }
-            if self.error.is_some() || self.lines.is_done() {
-                return self.error.take().map(Err);
-            }
-            self.text.clear();
-            self.error = match self.format {
-                InputFormat::Auto | InputFormat::Text | InputFormat::Lines => self.stream_piece().err(),
-                InputFormat::Jsonl => self.read_record().err(),
-                InputFormat::Tokens => match self.read_tokens().transpose() {
-                    None => None,
-                    item => return item,
-                },
+            let piece = self.pieces.as_mut()?.next();
+            let Some(piece) = piece else {
+                self.pieces = None;
+                return None;
             };
+            if let Err(error) = piece.and_then(|piece| self.take(piece)) {
+                return Some(Err(error));
+            }
         }
     }
 }
 
-/// `None` if the line gives no mentions.
-fn given_sentences(line: &str, doc: &str, text: &str) -> Result<Option<Vec<Sentence>>, String> {
-    #[derive(serde::Deserialize)]
-    struct Record {
-        mentions: Option<Vec<GivenMention>>,
-        pairs: Option<Vec<[usize; 2]>>,
-    }
-    const EXPECTED: &str = r#"write "mentions": [{"start": 0, "end": 5}] and "pairs": [[0, 1]]"#;
-    match serde_json::from_str(line).map_err(|error| json_fault(&error, EXPECTED))? {
-        Record { mentions: None, pairs: None } => Ok(None),
-        Record { mentions, pairs } => {
-            with_mentions(doc, text, &mentions.unwrap_or_default(), pairs.as_deref()).map(Some)
+/// Writes `{"id", "text"}` a piece at a time, so that no document is held whole.
+struct TextCopy {
+    place: String,
+    out: BufWriter<Box<dyn Write + Send>>,
+    /// A line has been started, and its text not closed.
+    is_open: bool,
+}
+
+impl TextCopy {
+    fn write(&mut self, piece: &Piece) -> io::Result<()> {
+        if let Some(document) = &piece.starts {
+            self.close()?;
+            write!(self.out, r#"{{"id":"{}","text":""#, escaped(&document.id))?;
+            self.is_open = true;
         }
+        self.out.write_all(escaped(&piece.text).as_bytes())
+    }
+
+    fn close(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.is_open) { self.out.write_all(b"\"}\n") } else { Ok(()) }
     }
 }
 
-pub(super) fn json_fault(error: &serde_json::Error, expected: &str) -> String {
-    format!("{}; {expected}", error.to_string().replace(" at line 1 column ", " at column "))
-}
-
-/// The id, if there is one, and the text of a JSON line.
-pub(super) fn parse_record(line: &str) -> Result<(Option<String>, String), String> {
-    #[derive(serde::Deserialize)]
-    struct Record {
-        id: Option<Value>,
-        text: String,
-    }
-    const EXPECTED: &str = r#"each line must be an object like {"id": "a", "text": "..."}"#;
-    // Serde would take an array for the fields in order.
-    if !line.trim_start().starts_with('{') {
-        return Err(format!("not a JSON object; {EXPECTED}"));
-    }
-    let record: Record = serde_json::from_str(line).map_err(|error| json_fault(&error, EXPECTED))?;
-    match record.id {
-        None => Ok((None, record.text)),
-        Some(Value::String(id)) => Ok((Some(id), record.text)),
-        Some(Value::Number(id)) => Ok((Some(id.to_string()), record.text)),
-        Some(_) => Err(format!("\"id\" is neither a string nor a number; {EXPECTED}")),
-    }
+/// The inside of a JSON string, with nothing that a reader of lines could take for the end of one.
+fn escaped(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    let inside = quoted[1..quoted.len() - 1].to_owned();
+    ['\u{85}', '\u{2028}', '\u{2029}'].into_iter().fold(inside, |text, end| match text.contains(end) {
+        true => text.replace(end, &format!("\\u{:04x}", u32::from(end))),
+        false => text,
+    })
 }

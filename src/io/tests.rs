@@ -1,11 +1,12 @@
 //! Tests of reading real files.
 
 use std::fs;
-use std::io::{BufReader, Cursor, Write};
+use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 
+use super::read::{self, Input, Isolation};
 use super::reader::Reader;
 use super::*;
 use crate::document::Sentence;
@@ -21,8 +22,22 @@ fn describe(items: impl Iterator<Item = Result<Sentence>>, root: &Path) -> Vec<S
 }
 
 fn read(bytes: &[u8], format: InputFormat, buffer_bytes: usize) -> Vec<String> {
-    let input = Box::new(BufReader::with_capacity(buffer_bytes, Cursor::new(bytes.to_vec())));
-    describe(Reader::new("f".into(), input, format), Path::new("root"))
+    let bytes = Box::new(Trickle(Cursor::new(bytes.to_vec()), buffer_bytes));
+    let options = InputOptions { input_format: format, ..InputOptions::default() };
+    let input = Input { name: "f".into(), bytes, file: None, options, reads_mentions: false };
+    let mut reader = Reader::default();
+    reader.start(read::pieces(input, &Isolation::default()).unwrap());
+    describe(reader, Path::new("root"))
+}
+
+/// Gives at most so many bytes at a time.
+struct Trickle(Cursor<Vec<u8>>, usize);
+
+impl Read for Trickle {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let len = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..len])
+    }
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -34,7 +49,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 #[test]
 fn each_format_reads_the_same_however_reads_fall() {
     use InputFormat::*;
-    let cases: [(InputFormat, &[u8], &[&str]); 9] = [
+    let cases: [(InputFormat, &[u8], &[&str]); 10] = [
         (Text, b"", &[]),
         (Text, "🚀 Up.\r\nIt flew\naway".as_bytes(), &["f 0@0 🚀 Up.", "f 1@7 It flew\naway"]),
         (Text, b"It ran.\nCaf\xE9 shut.\nIt sank.", &["f 0@0 It ran.", "! f:2"]),
@@ -42,6 +57,7 @@ fn each_format_reads_the_same_however_reads_fall() {
         (Text, b"Caf\xC3", &["! f:1"]),
         (Lines, b"It ran. It sank\r\n\n  We left", &["f:1 0@0 It ran.", "f:1 1@8 It sank", "f:3 0@2 We left"]),
         (Lines, b"a \xFF b\n\xC3\nWe left\n", &["! f:1", "! f:2", "f:3 0@0 We left"]),
+        (Lines, b"Go\r\rRun\r\n\xFF\r\nSit\r", &["f:1 0@0 Go", "f:3 0@0 Run", "! f:4", "f:5 0@0 Sit"]),
         (Tokens, b"It ran . It sank\n\n\0 a\n We left\r\n", &["f:1 0@0 It ran . It sank", "! f:3", "f:4 0@1 We left"]),
         (
             Jsonl,
@@ -99,7 +115,7 @@ fn folders_are_read_in_order_past_bad_files() {
             "a/utf16.txt 0@0 Café",
             "packed 0@0 Go",
             "! c.gz:1",
-            "! d.png:1",
+            "! d.png",
             ".notes 0@0 Hidden"
         ]
     );

@@ -1,6 +1,7 @@
 //! Raw text into sentences and words, with offsets that point back into it.
 
 mod boundary;
+mod colour;
 mod given;
 mod lexicon;
 mod normal;

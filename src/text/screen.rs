@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use whatlang::{Detector, Lang};
 
+use super::colour::{MASK, masked};
 use super::lexicon::{LEXICON, List, look_up};
 use super::normal::is_line_break;
 use crate::document::Sentence;
@@ -29,10 +30,10 @@ pub enum Verdict {
 
 /// Whether a sentence is English prose. In doubt, it is.
 pub fn screen(sentence: &Sentence) -> Verdict {
-    let counts = Counts::of(sentence);
-    if counts.words == 0 || counts.is_code() || counts.is_table() || counts.is_list() || is_log_entry(&sentence.text) {
+    let (counts, text) = (Counts::of(sentence), masked(&sentence.text));
+    if counts.words == 0 || counts.is_code() || counts.is_table() || counts.is_list() || is_log_entry(&text) {
         Verdict::NotProse
-    } else if let Some(language) = counts.foreign_language(&sentence.text) {
+    } else if let Some(language) = counts.foreign_language(&text) {
         Verdict::Foreign(language.eng_name())
     } else if counts.is_data() || sentence.text.len() > BLOB_BYTES * sentence.word_bytes.len() {
         Verdict::NotProse
@@ -79,7 +80,8 @@ impl<'a> Counts<'a> {
             let (gap, word, rest) = (&text[previous_end..bytes.start], &text[bytes.clone()], &text[bytes.end..]);
             previous_end = bytes.end;
             let is_glued = gap.is_empty() && rest.starts_with(|c: char| !c.is_whitespace());
-            counts.cell_borders += usize::from((gap.len() > 3 || gap.contains('\t')) && !gap.contains(is_line_break));
+            let is_wide = gap.len() > 3 && masked(gap).split(MASK).map(str::len).sum::<usize>() > 3;
+            counts.cell_borders += usize::from((is_wide || gap.contains('\t')) && !gap.contains(is_line_break));
             match word.chars().next().unwrap_or_default() {
                 first if first.is_alphabetic() => counts.add_word(word, first, rest),
                 '0'..='9' => counts.numbers += 1,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::boundary::{Ahead, Gap};
+use super::colour::{masked, unfinished_code_len};
 use super::normal::{is_line_break, is_space};
 use super::windows::Cut;
 use super::words::{prefix_len, runs, split_words};
@@ -26,7 +27,7 @@ pub fn sentences(doc: &str, text: &str) -> Vec<Sentence> {
 
 /// One sentence from a line that is already split into words at spaces, or `None` if the line is blank.
 pub fn tokenised(doc: &str, line: &str) -> Option<Sentence> {
-    sentence_of(doc.into(), line, runs(line).collect())
+    sentence_of(doc.into(), line, runs(&masked(line)).collect())
 }
 
 /// The part of `text` from its first word to its last, as the first sentence of a document that starts with `text`.
@@ -52,6 +53,8 @@ fn sentence_of(doc: Arc<str>, text: &str, mut word_bytes: Vec<Range<usize>>) -> 
 /// Only spaces, bullets, item numbers, and footnote and heading marks lie between sentences.
 pub struct SentenceSplitter {
     doc: Arc<str>,
+    original: String,
+    /// `original` with its colour codes masked, and without one that may not have arrived whole.
     buffer: String,
     is_finished: bool,
     /// Bytes of `buffer` that are done with.
@@ -68,19 +71,33 @@ pub struct SentenceSplitter {
 
 impl SentenceSplitter {
     pub fn new(doc: Arc<str>) -> Self {
-        let buffer = String::new();
-        Self { doc, buffer, is_finished: false, start: 0, scanned: 0, chars: 0, column: 0, in_heading: false, index: 0 }
+        Self {
+            doc,
+            original: String::new(),
+            buffer: String::new(),
+            is_finished: false,
+            start: 0,
+            scanned: 0,
+            chars: 0,
+            column: 0,
+            in_heading: false,
+            index: 0,
+        }
     }
 
     /// Adds text. Memory stays bounded if the sentences are taken before the next call.
     pub fn push(&mut self, chunk: &str) {
         self.buffer.drain(..self.start);
+        self.original.drain(..self.start);
         self.start = 0;
-        self.buffer.push_str(chunk);
+        self.original.push_str(chunk);
+        let new = &self.original[self.buffer.len()..];
+        self.buffer.push_str(&masked(&new[..new.len() - unfinished_code_len(new)]));
     }
 
     /// Marks the end of the document, which completes its last sentence.
     pub fn finish(&mut self) {
+        self.buffer.push_str(&self.original[self.buffer.len()..]);
         self.is_finished = true;
     }
 
@@ -92,7 +109,8 @@ impl SentenceSplitter {
             }
             let len = self.sentence_len()?;
             let text = &self.buffer[self.start..][..len];
-            let sentence = sentence_of(self.doc.clone(), text, without_note_marks(text, split_words(text)));
+            let words = without_note_marks(text, split_words(text));
+            let sentence = sentence_of(self.doc.clone(), &self.original[self.start..][..len], words);
             let chars = self.chars;
             self.advance(len);
             (self.scanned, self.in_heading) = (0, false);

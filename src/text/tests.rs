@@ -79,7 +79,7 @@ fn endless_runs_are_cut_and_kept() {
 fn random_text(rng: &mut Rng) -> String {
     let pieces: Vec<_> =
         "mill|The|Dr.|U.S.|I|said|No.|4.5|1.|a)|n't|’s|'|\"|``|-LRB-|.|?|!|…|,|-|#|@|\\/|(|)|[1]|www.|\
-        ://|é|e\u{301}|\u{301}|İ|ß|ʼ|🚀|👩‍👩‍👧|🇸🇪|\u{600}|日本。|\u{AD}|\u{200E}|\u{200B}|\u{1B}|\t|\n|\r\n|\r|\u{2028}"
+        ://|é|e\u{301}|\u{301}|İ|ß|ʼ|🚀|👩‍👩‍👧|🇸🇪|\u{600}|日本。|\u{AD}|\u{200E}|\u{200B}|\u{1B}|\u{1B}[1;31m|\u{1B}[|\t|\n|\r\n|\r|\u{2028}"
             .split('|')
             .collect();
     let spaces = rng.f32();

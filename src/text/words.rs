@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_segmentation::{GraphemeCursor, UnicodeSegmentation};
 
+use super::colour::masked;
 use super::lexicon::{List, look_up};
 use super::normal::{PENN_FORMS, is_apostrophe, is_hyphen, is_invisible, is_space};
 
@@ -12,6 +13,7 @@ const LOOKAHEAD_BYTES: usize = 64;
 
 /// The bytes of each word of `text`, punctuation included.
 pub fn split_words(text: &str) -> Vec<Range<usize>> {
+    let text = &*masked(text);
     let mut words = Vec::with_capacity(text.len() / 4 + 1);
     for run in runs(text) {
         let mut start = run.start;

@@ -1,0 +1,147 @@
+//! HTML: the text that a browser shows, without what surrounds it on every page of a site.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use encoding_rs::Encoding;
+use html5ever::tendril::TendrilSink;
+use regex::bytes::Regex;
+use scraper::{ElementRef, Html, HtmlTreeSink};
+use serde::Deserialize;
+
+use super::prose::Prose;
+use crate::io::limits::check_nesting;
+
+/// The parser's time grows with the square of the depth, so that is checked after each stretch of this size.
+const STRETCH_BYTES: usize = 4096;
+const MAX_NODES: usize = 4_000_000;
+
+/// `prompts/html.toml` says what each is for.
+#[derive(Deserialize)]
+struct Names {
+    blocks: HashSet<String>,
+    unread: HashSet<String>,
+    around_content: HashSet<String>,
+    roles: HashSet<String>,
+    classes: HashSet<String>,
+}
+
+static NAMES: LazyLock<Names> =
+    LazyLock::new(|| toml::from_str(include_str!("../../../prompts/html.toml")).expect("the built-in lists are valid"));
+
+/// What a page says of its encoding, unless it is UTF-8: an editor that converts a page leaves the old declaration.
+pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?([\w-]+)"#)
+            .expect("the pattern is valid")
+    });
+    str::from_utf8(bytes).err()?;
+    Encoding::for_label_no_replacement(&DECLARATION.captures(bytes)?[1]).map(Encoding::output_encoding)
+}
+
+pub fn read(source: &str) -> Result<String, String> {
+    let mut prose = Prose::default();
+    add(source, &mut prose)?;
+    Ok(prose.into_text())
+}
+
+pub fn add(source: &str, prose: &mut Prose) -> Result<(), String> {
+    // XHTML may close any element in its opening tag, where HTML would take the rest of the page for its content.
+    static SELF_CLOSED: LazyLock<regex::Regex> = LazyLock::new(|| {
+        regex::Regex::new(r"<(?:script|title|style|iframe|textarea)(?: [^<>]*)?/>").expect("the pattern is valid")
+    });
+    let is_xhtml = source.starts_with("<?xml");
+    let page = parse(&if is_xhtml { SELF_CLOSED.replace_all(source, "") } else { source.into() })?;
+    let root = page.root_element();
+    // A class such as "sidebar" may also be on a wrapper of the whole page, to say that the page has one.
+    let mut wrappers = HashSet::new();
+    for content in root.descendent_elements().filter(|element| is_main(*element) || element.value().name() == "h1") {
+        content.ancestors().all(|ancestor| wrappers.insert(ancestor.id()));
+    }
+    let is_wrapper = |element: ElementRef| wrappers.contains(&element.id()) || element.value().name() == "body";
+    Walk { prose, is_wrapper: &is_wrapper }.visit(root, Within::default())
+}
+
+fn parse(mut source: &str) -> Result<Html, String> {
+    let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    while !source.is_empty() {
+        let stretch;
+        (stretch, source) = source.split_at(source.floor_char_boundary(STRETCH_BYTES));
+        parser.process(stretch.into());
+        let page = parser.tokenizer.sink.sink.0.borrow();
+        check_nesting(page.tree.nodes().next_back().map_or(0, |newest| newest.ancestors().count()))?;
+        if page.tree.nodes().len() > MAX_NODES {
+            return Err(format!("it has more elements and texts than the limit of {MAX_NODES}; split it"));
+        }
+    }
+    Ok(parser.finish())
+}
+
+fn is_main(element: ElementRef) -> bool {
+    element.value().name() == "main" || element.attr("role") == Some("main")
+}
+
+#[derive(Clone, Copy, Default)]
+struct Within {
+    depth: usize,
+    content: bool,
+    preformatted: bool,
+}
+
+struct Walk<'a> {
+    prose: &'a mut Prose,
+    is_wrapper: &'a dyn Fn(ElementRef) -> bool,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, element: ElementRef, within: Within) -> Result<(), String> {
+        check_nesting(within.depth)?;
+        let name = element.value().name();
+        let is_block = NAMES.blocks.contains(name);
+        if is_block {
+            self.prose.end_paragraph();
+        }
+        match name {
+            _ if self.is_left_out(element, within) => {}
+            "br" => self.prose.end_line(),
+            // A raised link leads to a note.
+            "sup" if element.descendent_elements().any(|inner| inner.value().name() == "a") => {}
+            "sup" => self.prose.push_raised(&String::from_iter(element.text())),
+            _ => {
+                let within = Within {
+                    depth: within.depth + 1,
+                    content: within.content || is_main(element) || matches!(name, "article" | "section"),
+                    preformatted: within.preformatted || name == "pre",
+                };
+                for child in element.children() {
+                    match (ElementRef::wrap(child), child.value().as_text()) {
+                        (Some(child), _) => self.visit(child, within)?,
+                        (_, Some(text)) if within.preformatted => self.prose.push_lines(text),
+                        (_, Some(text)) => self.prose.push(text),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        if is_block {
+            self.prose.end_paragraph();
+        }
+        Ok(())
+    }
+
+    fn is_left_out(&self, element: ElementRef, within: Within) -> bool {
+        let name = element.value().name();
+        let is_marked = element.value().attrs().any(|(key, value)| match key {
+            "hidden" => value != "until-found",
+            "aria-hidden" => value == "true",
+            "style" => value.replace(' ', "").to_ascii_lowercase().contains("display:none"),
+            "role" => NAMES.roles.contains(value),
+            // Within an article, an id is made from a heading, which may well be "Navigation".
+            "id" if within.content => false,
+            "class" | "id" => value.split_whitespace().any(|class| NAMES.classes.contains(&class.to_ascii_lowercase())),
+            _ => false,
+        });
+        let is_around = !within.content && NAMES.around_content.contains(name);
+        NAMES.unread.contains(name) || ((is_marked || is_around) && !(self.is_wrapper)(element))
+    }
+}
