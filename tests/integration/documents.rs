@@ -167,11 +167,12 @@ fn a_page_that_cannot_be_read_is_named_and_the_others_are_kept() {
 #[test]
 fn markup_gives_the_text_that_a_reader_sees() {
     let page = "<body class=sidebar><header>Site</header><div class=menu>Home</div><main><header><h1>Mills</h1></header>\
-        <p>It <del>never</del> r<b>an</b>.<sup><a href=#n>1</a></sup> It has 10<sup>6</sup>&nbsp;ca&shy;ts.<p hidden>No\
+        <p>It <del>never</del> r<b>an</b>.<sup><a href=#n>1</a></sup> It has 10<sup>6</sup>&nbsp;ca&shy;ts.<p hidden>No</p>\
         <table><tr><td>Oster<td>Ghent</table><ul><li>rye<li>oats</ul><script>No</script></main>";
     assert_text("a.html", page, &["Mills", "It ran.", "It has 10⁶ cats.", "Oster", "Ghent", "rye", "oats"]);
     assert_text("a.htm", b"<meta charset=iso-8859-1><p>Caf\xE9", &["Café"]);
     assert_text("a.xhtml", "<?xml version='1.0'?><html><head><script src='a'/></head><body>Go</body></html>", &["Go"]);
+    assert_reads("a.html", "<script>draw()</script>", &["! a.html: it has no text"]);
     assert_text("saved", "<!DOCTYPE html><p>Go", &["Go"]);
 
     let notes = "---\r\ntitle: No\r\n---\r\nIt ~~never~~ *ran*\r\nto [Oster](a.md).[^1]\r\n\r\n---\r\nKept\r\n---\r\n\

@@ -56,7 +56,7 @@ pub fn add(source: &str, prose: &mut Prose) -> Result<(), String> {
     // A class such as "sidebar" may also be on a wrapper of the whole page, to say that the page has one.
     let mut wrappers = HashSet::new();
     for content in root.descendent_elements().filter(|element| is_main(*element) || element.value().name() == "h1") {
-        content.ancestors().all(|ancestor| wrappers.insert(ancestor.id()));
+        std::iter::once(*content).chain(content.ancestors()).all(|ancestor| wrappers.insert(ancestor.id()));
     }
     let is_wrapper = |element: ElementRef| wrappers.contains(&element.id()) || element.value().name() == "body";
     Walk { prose, is_wrapper: &is_wrapper }.visit(root, Within::default())

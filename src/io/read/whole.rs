@@ -70,28 +70,31 @@ impl Job {
     pub fn run(&self, send: &mut dyn FnMut(Reply) -> bool) -> Result<(), String> {
         let (format, encoding) = (self.options.input_format, self.options.encoding()?);
         let file = File::open(&self.file).map_err(|error| error.to_string())?;
+        let size = file.metadata().map_err(|error| error.to_string())?.len();
         let (text, pages, gaps) = match format {
             InputFormat::Parquet => {
                 let layout = Layout::of_documents(&self.options, self.reads_mentions);
                 return parquet::read(file, &layout, |record| send(Reply::Row(record)));
             }
             InputFormat::Docx => docx::read(file).map(|(text, gaps)| (text, Vec::new(), gaps))?,
-            InputFormat::Pdf => pdf::read(&contents(file, format)?)?,
+            InputFormat::Pdf => pdf::read(&contents(file, size, format)?)?,
             InputFormat::Html => {
-                let bytes = contents(file, format)?;
+                let bytes = contents(file, size, format)?;
                 let encoding = encoding.or_else(|| html::declared_encoding(&bytes));
                 (html::read(&decoded(bytes, encoding)?)?, Vec::new(), None)
             }
-            _ => (markdown::read(&decoded(contents(file, format)?, encoding)?)?, Vec::new(), None),
+            _ => (markdown::read(&decoded(contents(file, size, format)?, encoding)?)?, Vec::new(), None),
         };
         check_size("its text", text.len() as u64, TEXT_BYTES)?;
+        if text.is_empty() && gaps.is_none() && format != InputFormat::Markdown && size > 0 {
+            return Err("it has no text; any that is in pictures or that scripts make is not read".into());
+        }
         send(Reply::Text { text, pages });
         gaps.map_or(Ok(()), Err)
     }
 }
 
-fn contents(file: File, format: InputFormat) -> Result<Vec<u8>, String> {
-    let size = file.metadata().map_err(|error| error.to_string())?.len();
+fn contents(file: File, size: u64, format: InputFormat) -> Result<Vec<u8>, String> {
     check_size("the file", size, size_limit(format))?;
     let mut bytes = Vec::with_capacity(size as usize);
     copy_within("the file", file, &mut bytes, size_limit(format)).map(|()| bytes)

@@ -47,9 +47,7 @@ pub fn read(bytes: &[u8]) -> Result<Paged, String> {
             }
         }
     }
-    if found.is_empty() && faults.is_empty() {
-        return Err("it has no text, and may be scanned; run OCR on it first".into());
-    }
+
     let faults = faults.iter().map(|(cause, pages)| {
         let shown = Vec::from_iter(pages.iter().take(PAGES_SHOWN).map(u32::to_string)).join(", ");
         let more =

@@ -57,7 +57,7 @@ fn without_running_lines(mut lines: Vec<Line>) -> Vec<Line> {
         .iter()
         .filter(|line| line.is_in_margin)
         .for_each(|line| places.entry(place(line)).or_default().push(line.page));
-    let body_size = median(lines.iter().filter(|line| !line.is_in_margin).map(|line| line.size)).unwrap_or(0.0);
+    let body_size = body_size(&lines);
     lines.retain(|line| {
         // A sentence in the body's type is the body's, however often it comes.
         if !line.is_in_margin || (has_stop(line) && line.size > 0.95 * body_size) {
@@ -84,13 +84,18 @@ struct Layout<'a> {
     lines: &'a [Line],
     /// The most that the baselines of a paragraph are apart.
     leading: f64,
+    body_size: f64,
 }
 
 impl<'a> Layout<'a> {
     fn new(lines: &'a [Line]) -> Self {
         let wrapped = lines.windows(2).filter(|pair| is_lower(&pair[1]) && is_below(&pair[0], &pair[1]));
         let usual = median(wrapped.map(|pair| (pair[1].y - pair[0].y) / pair[0].size));
-        Self { lines, leading: usual.map_or(APART, |usual| (usual * 1.2).clamp(APART, 3.0)) }
+        Self {
+            lines,
+            leading: usual.map_or(APART, |usual| (usual * 1.2).clamp(APART, 3.0)),
+            body_size: body_size(lines),
+        }
     }
 
     /// Each as blocks of lines. What interrupts a paragraph comes after it.
@@ -121,7 +126,7 @@ impl<'a> Layout<'a> {
         is_close && !is_item(line, next) && (goes_on || (is_sized_like(line, next, 0.06) && self.is_full(index, next)))
     }
 
-    /// The block in which another goes on, after the end of a column or a figure.
+    /// The block in which another goes on, after the end of a column or a figure. No body text lies between.
     fn sequel(&self, blocks: &[Range<usize>], block: usize) -> Option<usize> {
         let index = blocks[block].end - 1;
         let line = &self.lines[index];
@@ -132,7 +137,7 @@ impl<'a> Layout<'a> {
             let is_header = lines.iter().all(|line| line.is_in_margin && !has_stop(line))
                 && lines.len() == 1
                 && !is_lower(&lines[0]);
-            is_sized_like(line, &lines[0], 0.06) && !is_header
+            (is_sized_like(line, &lines[0], 0.06) || (lines[0].size / self.body_size - 1.0).abs() < 0.06) && !is_header
         })?;
         let next = &lines[0];
         let is_new_column = next.page != line.page || (next.y < line.y && next.left > line.right);
@@ -140,7 +145,7 @@ impl<'a> Layout<'a> {
             self.lines[index + 1..blocks[sequel].start].iter().any(|other| other.size > 1.06 * line.size);
         let goes_on =
             if is_lower(next) { is_new_column || !has_stop(line) } else { is_new_column && !has_heading_between };
-        let is_near = next.page <= line.page + 1 && !is_item(line, next);
+        let is_near = next.page <= line.page + 1 && is_sized_like(line, next, 0.06) && !is_item(line, next);
         let is_header = line.is_in_margin && blocks[block].len() == 1 && !is_lower(line) && !is_lower(next);
         (goes_on && is_near && !is_header && self.is_full(index, next)).then_some(sequel)
     }
@@ -181,6 +186,10 @@ fn is_item(line: &Line, next: &Line) -> bool {
     let is_label = (first.len() <= 4 && first.ends_with(['.', ')']) && first.contains(char::is_numeric))
         || matches!(first, "-" | "–" | "*");
     first.starts_with(['•', '◦', '▪', '‣', '●']) || (is_label && (has_stop(line) || line.text.ends_with([':', ';'])))
+}
+
+fn body_size(lines: &[Line]) -> f64 {
+    median(lines.iter().filter(|line| !line.is_in_margin).map(|line| line.size)).unwrap_or(0.0)
 }
 
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
