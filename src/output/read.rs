@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use parquet::file::metadata::ParquetMetaDataReader;
 use regex::Regex;
 use serde::Deserialize;
@@ -23,7 +24,10 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 /// [`Error::Options`], and the last item.
 pub fn read_triples(path: &Path) -> Result<impl Iterator<Item = Result<Triple>> + Send + use<>> {
     let (name, input): (_, Box<dyn BufRead + Send>) = match path.as_os_str() == "-" {
-        true => ("stdin".to_owned(), Box::new(BufReader::new(std::io::stdin()))),
+        true => {
+            let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(std::io::stdin());
+            ("stdin".to_owned(), Box::new(BufReader::new(text)))
+        }
         false => (path.display().to_string(), open_text(path)?),
     };
     Ok(TripleLines { name, input, line: Vec::new(), number: 0, is_done: false })
