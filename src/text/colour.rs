@@ -7,7 +7,7 @@ pub(super) const MASK: char = '\u{1B}';
 const MAX_PARAMETER_BYTES: usize = 64;
 
 /// `text` with the same offsets, and [`MASK`] throughout each code.
-pub(super) fn masked(text: &str) -> Cow<'_, str> {
+pub(crate) fn masked(text: &str) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
     for (start, _) in text.match_indices(MASK) {
         let len = code_len(&text[start..]).unwrap_or(1);

@@ -12,6 +12,7 @@ mod tests;
 mod windows;
 mod words;
 
+pub(crate) use colour::masked;
 pub use given::{GivenMention, with_mentions};
 pub use normal::normal_form;
 pub use screen::{Verdict, leans_foreign, screen};

@@ -284,6 +284,7 @@ fn colour_codes_count_as_space() {
         Vec::from_iter(sentences("a", text).iter().map(|s: &Sentence| (Vec::from_iter(s.words()).join(" "), screen(s))))
     };
     assert_eq!(read(&coloured), read(plain));
+    assert_text("a.md", "It \u{1B}[31mran\u{1B}[0m off.", &["It ran off."]);
 }
 
 #[test]
@@ -332,7 +333,7 @@ fn a_document_that_hangs_its_reader_costs_only_itself() {
 fn documents_past_a_limit_are_refused_under_a_memory_cap() {
     let folder = tempfile::tempdir().unwrap();
     let spaces = " ".repeat(257 << 20);
-    let cases: [(&str, Vec<u8>, &str); 12] = [
+    let cases: [(&str, Vec<u8>, &str); 13] = [
         ("bomb.txt.gz", gzip(&spaces.as_bytes()[..1 << 20]).repeat(4000), "200 times"),
         ("bomb.jsonl.zst", zstd::encode_all(&spaces.as_bytes()[..1 << 24], 1).unwrap().repeat(500), "200 times"),
         ("bomb.docx", docx(&spaces), "256 MiB"),
@@ -345,6 +346,7 @@ fn documents_past_a_limit_are_refused_under_a_memory_cap() {
         // Within the limits on size, but each operation takes far more memory than its two bytes.
         ("greedy.pdf", pdf(&["q\n".repeat(60_000_000).as_bytes()], ""), "its reader crashed"),
         ("long.csv", format!("text\n\"{}", &spaces[..33 << 20]).into(), "32 MiB"),
+        ("wide.csv", format!("id,text\n{}", ",".repeat(30 << 20)).into(), "delimiters"),
         ("long.jsonl", spaces[..33 << 20].into(), "32 MiB"),
     ];
     cases.iter().for_each(|(name, content, _)| drop(write(folder.path(), name, content)));

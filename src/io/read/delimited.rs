@@ -18,7 +18,8 @@ const NO_DELIMITER: u8 = 0x1F;
 /// How far into a file the header is looked for.
 const HEAD_BYTES: u64 = 256 << 10;
 const HEAD_ROWS: usize = 50;
-const MAX_COLUMNS: usize = 1 << 16;
+/// Delimiters and line ends in a row, each of which takes far more memory than its byte.
+const MAX_SEPARATORS: usize = 1_000_000;
 
 /// `usual` is the delimiter that the format's name suggests.
 pub fn pieces(name: String, mut text: Text, layout: Layout, usual: u8) -> Result<Pieces, String> {
@@ -115,7 +116,8 @@ struct Rows {
 
 impl Rows {
     fn new(bytes: Bytes, delimiter: u8, columns: usize) -> Self {
-        let reader = builder(delimiter).from_reader(Recorded { bytes, kept: Vec::new(), done: 0 });
+        let reader =
+            builder(delimiter).from_reader(Recorded { bytes, delimiter, kept: Vec::new(), done: 0, separators: 0 });
         Self { reader: Some(reader), delimiter, columns, well_quoted: None, line: 1, is_after_return: false }
     }
 
@@ -193,9 +195,6 @@ fn is_line_end(byte: &u8) -> bool {
 }
 
 fn cells(record: &ByteRecord) -> Result<Vec<String>, String> {
-    if record.len() > MAX_COLUMNS {
-        return Err(format!("the row has more cells than the limit of {MAX_COLUMNS}"));
-    }
     let cell = |bytes| match checked(bytes) {
         (text, None) => Ok(text.to_owned()),
         (_, Some(fault)) => Err(fault.to_string()),
@@ -206,6 +205,8 @@ fn cells(record: &ByteRecord) -> Result<Vec<String>, String> {
 /// Keeps the bytes of the row that is being read, which must stay within the limit.
 struct Recorded {
     bytes: Bytes,
+    delimiter: u8,
+    separators: usize,
     kept: Vec<u8>,
     /// Bytes of `kept` that have been taken.
     done: usize,
@@ -213,7 +214,7 @@ struct Recorded {
 
 impl Recorded {
     fn take_recorded(&mut self, len: usize) -> Vec<u8> {
-        self.done += len;
+        (self.done, self.separators) = (self.done + len, 0);
         self.kept[self.done - len..self.done].to_vec()
     }
 }
@@ -222,7 +223,13 @@ impl Read for Recorded {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.kept.drain(..std::mem::take(&mut self.done));
         check_size("the row", self.kept.len() as u64, RECORD_BYTES).map_err(io::Error::other)?;
+        if self.separators > MAX_SEPARATORS {
+            return Err(io::Error::other(format!(
+                "the row has more delimiters and line ends than the limit of {MAX_SEPARATORS}"
+            )));
+        }
         let len = self.bytes.read(buffer)?;
+        self.separators += buffer[..len].iter().filter(|&byte| *byte == self.delimiter || is_line_end(byte)).count();
         self.kept.extend(&buffer[..len]);
         Ok(len)
     }

@@ -14,6 +14,7 @@ use crate::io::limits::{BINARY_BYTES, TEXT_BYTES, check_size, copy_within};
 use crate::io::lines::checked;
 use crate::io::open::decode;
 use crate::io::{InputFormat, InputOptions};
+use crate::text::masked;
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
@@ -104,7 +105,7 @@ fn decoded(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Result<String
     let mut utf8 = Vec::with_capacity(bytes.len());
     decode(Cursor::new(bytes), encoding).read_to_end(&mut utf8).map_err(|error| error.to_string())?;
     match checked(&utf8) {
-        (text, None) => Ok(text.to_owned()),
+        (text, None) => Ok(masked(text).into_owned()),
         (text, Some(fault)) => Err(format!("line {}: {fault}", text.matches('\n').count() + 1)),
     }
 }
