@@ -1,0 +1,63 @@
+// The tab "Graph": which edges to draw, and where choosing one leads.
+
+const EDGES_A_PAGE = 40;
+/** On the first page of a large graph, so that one hub does not fill it. */
+const EDGES_A_NODE = 6;
+
+function graphTab({ model, triples, state: { centre }, frame, update, select }) {
+  const kept = new Set(triples);
+  const isKept = (triple) => kept.has(triple);
+  const touches = (node) => (edge) => edge.subject === node || edge.object === node;
+  const all = model.edges.filter((edge) => edge.triples.some(isKept));
+  const edges = centre ? all.filter(touches(centre)).sort(byEvidence) : hubsFirst(all);
+
+  const chooseEdge = (edge) => select({ title: "Edge", edge, triples: edge.triples.filter(isKept) });
+  function chooseNode(node) {
+    update({ centre: node });
+    const own = all.filter(touches(node)).flatMap((edge) => edge.triples.filter(isKept));
+    select({ title: "Node", node, triples: [...new Set(own)] });
+  }
+
+  const zoom = (factor) => () => tab.querySelector(".drawing")?.zoom(factor);
+  const bar = html(
+    "div",
+    { class: "bar" },
+    centre && html("button", { id: "whole-graph", onclick: () => update({ centre: null }) }, "‹ Whole graph"),
+    html("span", { class: "hint" }, centre ? ["Around ", html("bdi", null, centre.name)] : "Choose an edge for its evidence, or a node for its neighbours."),
+    iconButton("−", "Zoom out", zoom(0.8)),
+    iconButton("+", "Zoom in", zoom(1.25)),
+  );
+  const draw = (page) => drawGraph(page, { centre, frame, chooseEdge, chooseNode });
+  const body = edges.length ? paged(edges, { size: EDGES_A_PAGE, noun: "edge" }, draw) : notice("No edge comes from these triples.");
+  const tab = html("div", { class: "graph" }, bar, body);
+  return tab;
+}
+
+const byEvidence = (a, b) => b.triples.length - a.triples.length || b.score - a.score;
+
+/** The edges of the best-connected node come first, and among them those with most evidence and onward edges. */
+function hubsFirst(edges) {
+  const size = edges.reduce((most, { subject, object }) => Math.max(most, subject.index, object.index), 0) + 1;
+  const [degrees, drawn] = [new Uint32Array(size), new Uint32Array(size)];
+  for (const { subject, object } of edges) {
+    degrees[subject.index]++;
+    degrees[object.index]++;
+  }
+  function weigh({ subject, object, triples }) {
+    const [a, b] = [degrees[subject.index], degrees[object.index]];
+    return Math.max(a, b) + 1 - 1 / (Math.min(a, b) * triples.length + 1);
+  }
+  const ranked = edges.map((edge) => ({ edge, weight: weigh(edge) })).sort((a, b) => b.weight - a.weight);
+  const [first, rest] = [[], []];
+  for (const { edge } of ranked) {
+    const [a, b] = [edge.subject.index, edge.object.index];
+    // Each edge of the first page brings a new node, which keeps the drawing free of crossings.
+    const isOpen = first.length < EDGES_A_PAGE && Math.max(drawn[a], drawn[b]) < EDGES_A_NODE && !(drawn[a] && drawn[b]);
+    if (isOpen) {
+      drawn[a]++;
+      drawn[b]++;
+    }
+    (isOpen ? first : rest).push(edge);
+  }
+  return first.concat(rest);
+}
