@@ -27,9 +27,20 @@ function render(root, data) {
     oninput: filter("query", String),
   });
   // Scores are probabilities, except those of paths alone.
-  const [min, max] = model.triples.reduce(([min, max], { score }) => [Math.min(min, Math.floor(score)), Math.max(max, score)], [0, 1]);
+  const [min, max] = model.triples.reduce(
+    ([min, max], { score }) => [Math.min(min, Math.floor(score)), Math.max(max, score)],
+    [0, 1],
+  );
   state.minScore = min;
-  const slider = html("input", { type: "range", min, max, step: 0.01, value: min, "aria-label": "Least score", oninput: filter("minScore", Number) });
+  const slider = html("input", {
+    type: "range",
+    min,
+    max,
+    step: 0.01,
+    value: min,
+    "aria-label": "Least score",
+    oninput: filter("minScore", Number),
+  });
   const options = Object.keys(MARK_FILTERS).map((name) => html("option", null, name));
   const marks = html("select", { "aria-label": "Marks", onchange: filter("marks", String) }, options);
   const [least, status] = [html("span", { class: "least" }), html("p", { role: "status" })];
@@ -55,7 +66,9 @@ function render(root, data) {
     const isSearch = state.query.trim() !== "" || state.marks !== "All triples";
     const frame = { width: main.clientWidth - 16, height: Math.max(main.clientHeight - 96, 200) };
     const context = { model, state, triples, isSearch, target, frame, update, select };
-    const nothing = model.triples.length ? "No triple matches. Change the search, or lower the score." : "There are no triples.";
+    const nothing = model.triples.length
+      ? "No triple matches. Change the search, or lower the score."
+      : "There are no triples.";
     fill(main, triples.length ? TABS[state.tab](context) : notice(nothing));
     main.setAttribute("aria-label", state.tab);
     for (const [index, tab] of tabs.entries()) {
@@ -64,12 +77,17 @@ function render(root, data) {
     }
     least.textContent = state.minScore.toFixed(2);
     const share = triples.length < model.triples.length ? `${number(triples.length)} of ` : "";
-    status.textContent = `${share}${counted(model.triples.length, "triple")} from ${counted(model.documents.length, "document")}`;
+    status.textContent = `${share}${counted(model.triples.length, "triple")}, ${counted(model.documents.length, "document")}`;
   }
 
   function select(selection) {
     panel.classList.toggle("open", Boolean(selection));
-    fill(panel, selection ? evidencePanel(selection, { close, showInText }) : notice("Choose a sentence, a row or an edge to see its evidence."));
+    fill(
+      panel,
+      selection
+        ? evidencePanel(selection, { close, showInText })
+        : notice("Choose a sentence, a row or an edge to see its evidence."),
+    );
     main.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 

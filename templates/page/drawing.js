@@ -11,7 +11,8 @@ function wrap(text, { font, width }, most) {
   const fits = (line) => ruler.measureText(line).width <= width;
   const lines = [];
   for (const word of text.trim().split(/\s+/)) {
-    if (lines.length === most || (lines.length && fits(`${lines.at(-1)} ${word}`))) lines.push(`${lines.pop()} ${word}`);
+    if (lines.length === most || (lines.length && fits(`${lines.at(-1)} ${word}`)))
+      lines.push(`${lines.pop()} ${word}`);
     else lines.push(word);
   }
   const shorten = (points) => (fits(`${points.join("")}…`) ? `${points.join("")}…` : shorten(points.slice(0, -1)));
@@ -24,9 +25,17 @@ function drawGraph(edges, { centre, frame, chooseEdge, chooseNode }) {
   for (const node of edges.flatMap(({ subject, object }) => [subject, object])) {
     if (boxes.has(node)) continue;
     const { lines, width } = wrap(node.name, NODE, 2);
-    const type = node.types?.length ? wrap(node.types.join(", "), { ...NODE, font: EDGE.font }, 1) : { lines: [], width: 0 };
+    const type = node.types?.length
+      ? wrap(node.types.join(", "), { ...NODE, font: EDGE.font }, 1)
+      : { lines: [], width: 0 };
     const height = (lines.length + type.lines.length) * NODE.line + NODE.padding;
-    boxes.set(node, { node, lines, type: type.lines[0], width: Math.max(width, type.width) + 2 * NODE.padding, height });
+    boxes.set(node, {
+      node,
+      lines,
+      type: type.lines[0],
+      width: Math.max(width, type.width) + 2 * NODE.padding,
+      height,
+    });
   }
   const links = edges.map((edge) => {
     const { lines, width } = wrap(classes(edge.contradicted && "≠", edge.negated && "✕", edge.relation), EDGE, 1);
@@ -58,7 +67,11 @@ function pan({ currentTarget, buttons, pointerType, movementX, movementY }) {
 function nodeView({ node, lines, type, x, y, width, height }, isCentre, choose) {
   const top = y - height / 2;
   const line = (text, index) =>
-    svg("text", { x, y: top + NODE.padding / 2 + (index + 0.5) * NODE.line, class: index === lines.length && "types" }, text);
+    svg(
+      "text",
+      { x, y: top + NODE.padding / 2 + (index + 0.5) * NODE.line, class: index === lines.length && "types" },
+      text,
+    );
   const attributes = { id: `node-${node.index}`, class: classes("node", node.kind, isCentre && "centre") };
   return svg(
     "g",
@@ -82,7 +95,12 @@ function edgeView({ edge, label, from, near, far, side, ...lane }, choose) {
 
   const marks = [edge.negated && "negated", edge.modality, edge.contradicted && "contradicted"].filter(Boolean);
   const name = `${edge.subject.name}; ${edge.relation}; ${edge.object.name}${marks.length ? ` (${marks.join(", ")})` : ""}`;
-  const kind = classes("edge", edge.negated && "negated", edge.modality && "unasserted", edge.contradicted && "contradicted");
+  const kind = classes(
+    "edge",
+    edge.negated && "negated",
+    edge.modality && "unasserted",
+    edge.contradicted && "contradicted",
+  );
   const view = svg(
     "g",
     { class: kind, role: "button", ...choice(() => choose(edge)) },

@@ -12,7 +12,12 @@ function evidencePanel({ title, node, edge, triples }, { close, showInText }) {
       html("div", { class: "claim" }, html("div", { class: "slots" }, SLOTS.map(slot)), scoreView(triple.score)),
       marksView(triple),
       html("blockquote", null, highlight(sentence, spansOf(triple, [...SLOTS, "source", "condition"]))),
-      html("div", { class: "origin" }, placeView(sentence), html("button", { class: "link", onclick: () => showInText(triple) }, "Show in text")),
+      html(
+        "div",
+        { class: "origin" },
+        placeView(sentence),
+        html("button", { class: "link", onclick: () => showInText(triple) }, "Show in text"),
+      ),
       explain && explanation(triple, triples.length === 1),
     );
   }

@@ -17,17 +17,31 @@ function pathView(path) {
   const row = ({ step, from, to, arc, arc_probability, attention, score }) => {
     const how = html("div", { class: "detail" }, step, arc && ` · ${arc} ${arc_probability?.toFixed(2) ?? ""}`);
     const words = [html("bdi", null, from), " → ", html("bdi", null, to)];
-    return html("tr", null, [[words, how], signed(attention), signed(score)].map((cell) => html("td", null, cell)));
+    return html(
+      "tr",
+      null,
+      [[words, how], signed(attention), signed(score)].map((cell) => html("td", null, cell)),
+    );
   };
-  const head = html("tr", null, ["step", "attention", "score"].map((name) => html("th", null, name)));
+  const head = html(
+    "tr",
+    null,
+    ["step", "attention", "score"].map((name) => html("th", null, name)),
+  );
   return html("table", { class: "path" }, head, path.map(row));
 }
 
 function termsView(terms) {
   const most = Math.max(...terms.map(([, term]) => Math.abs(term))) || 1;
   const row = ([name, term]) => {
-    const bar = styled(html("span", { class: classes("term", term < 0 && "against") }), { share: Math.abs(term) / most });
-    return html("tr", null, [name, bar, signed(term)].map((cell) => html("td", null, cell)));
+    const bar = styled(html("span", { class: classes("term", term < 0 && "against") }), {
+      share: Math.abs(term) / most,
+    });
+    return html(
+      "tr",
+      null,
+      [name, bar, signed(term)].map((cell) => html("td", null, cell)),
+    );
   };
   return html("table", { class: "terms" }, terms.sort((a, b) => b[1] - a[1]).map(row));
 }
@@ -68,7 +82,10 @@ function attentionView(triple) {
   const placed = steps.filter(({ row, column }) => row !== undefined && column !== undefined && row !== column);
 
   const hint = `A row's word attends to each column's.${placed.length ? " The path's steps are outlined." : ""}`;
-  const [cursor, caption] = [html("i", { class: "cursor" }), html("p", { class: "detail", "aria-live": "polite" }, hint)];
+  const [cursor, caption] = [
+    html("i", { class: "cursor" }),
+    html("p", { class: "detail", "aria-live": "polite" }, hint),
+  ];
   let at = placed[0] ?? { row: 0, column: 0 };
   function point(row, column) {
     [row, column] = [row, column].map((index) => clamp(Math.floor(index), 0, words.length - 1));
@@ -87,8 +104,29 @@ function attentionView(triple) {
     cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
-  const labels = (kind) => html("div", { class: kind }, words.map((word, index) => html("span", { class: roles[index] }, word)));
-  const attributes = { class: "cells", tabindex: 0, role: "application", "aria-label": "Attention map", onpointermove, onkeydown };
-  const cells = html("div", attributes, canvas, placed.map((cell) => styled(html("i"), cell)), styled(cursor, at));
-  return [styled(html("div", { class: "attention" }, labels("columns"), labels("rows"), cells), { words: words.length }), caption];
+  const labels = (kind) =>
+    html(
+      "div",
+      { class: kind },
+      words.map((word, index) => html("span", { class: roles[index] }, word)),
+    );
+  const attributes = {
+    class: "cells",
+    tabindex: 0,
+    role: "application",
+    "aria-label": "Attention map",
+    onpointermove,
+    onkeydown,
+  };
+  const cells = html(
+    "div",
+    attributes,
+    canvas,
+    placed.map((cell) => styled(html("i"), cell)),
+    styled(cursor, at),
+  );
+  return [
+    styled(html("div", { class: "attention" }, labels("columns"), labels("rows"), cells), { words: words.length }),
+    caption,
+  ];
 }

@@ -23,12 +23,23 @@ function graphTab({ model, triples, state: { centre }, frame, update, select }) 
     "div",
     { class: "bar" },
     centre && html("button", { id: "whole-graph", onclick: () => update({ centre: null }) }, "‹ Whole graph"),
-    html("span", { class: "hint" }, centre ? ["Around ", html("bdi", null, centre.name)] : "Choose an edge for its evidence, or a node for its neighbours."),
+    html(
+      "span",
+      { class: "hint" },
+      centre
+        ? ["Around ", html("bdi", null, centre.name)]
+        : "Choose an edge or a node.",
+    ),
+    html("span", { class: "tag unasserted" }, "not asserted"),
+    html("span", { class: "tag negated" }, "✕ negated"),
+    model.edges.some((edge) => edge.contradicted) && html("span", { class: "tag negated" }, "≠ contradicted"),
     iconButton("−", "Zoom out", zoom(0.8)),
     iconButton("+", "Zoom in", zoom(1.25)),
   );
   const draw = (page) => drawGraph(page, { centre, frame, chooseEdge, chooseNode });
-  const body = edges.length ? paged(edges, { size: EDGES_A_PAGE, noun: "edge" }, draw) : notice("No edge comes from these triples.");
+  const body = edges.length
+    ? paged(edges, { size: EDGES_A_PAGE, noun: "edge" }, draw)
+    : notice("No edge comes from these triples.");
   const tab = html("div", { class: "graph" }, bar, body);
   return tab;
 }
@@ -52,7 +63,8 @@ function hubsFirst(edges) {
   for (const { edge } of ranked) {
     const [a, b] = [edge.subject.index, edge.object.index];
     // Each edge of the first page brings a new node, which keeps the drawing free of crossings.
-    const isOpen = first.length < EDGES_A_PAGE && Math.max(drawn[a], drawn[b]) < EDGES_A_NODE && !(drawn[a] && drawn[b]);
+    const isOpen =
+      first.length < EDGES_A_PAGE && Math.max(drawn[a], drawn[b]) < EDGES_A_NODE && !(drawn[a] && drawn[b]);
     if (isOpen) {
       drawn[a]++;
       drawn[b]++;

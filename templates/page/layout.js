@@ -42,14 +42,20 @@ function growTree(root, left) {
   for (const near of tree) {
     const unplaced = near.links.filter((link) => !link.near);
     for (const link of unplaced) Object.assign(link, { near, far: link.from === near ? link.to : link.from });
-    near.branches = [...groupBy(unplaced, ({ far }) => far)].map(([far, links]) => ({ links, child: left.delete(far) && far }));
+    near.branches = [...groupBy(unplaced, ({ far }) => far)].map(([far, links]) => ({
+      links,
+      child: left.delete(far) && far,
+    }));
     tree.push(...near.branches.flatMap(({ child }) => child || []));
   }
   return tree;
 }
 
 function branchHeight({ links, child }) {
-  return Math.max(links.length * LANE + GAP, child ? Math.max(child.height + GAP, sum(child.branches, branchHeight)) : 0);
+  return Math.max(
+    links.length * LANE + GAP,
+    child ? Math.max(child.height + GAP, sum(child.branches, branchHeight)) : 0,
+  );
 }
 
 function place(box, branches, side) {
@@ -74,7 +80,9 @@ function place(box, branches, side) {
 function tileOf(boxes) {
   const corners = boxes.flatMap(({ x, y, width, height, branches }) => [
     ...[-0.5, 0.5].map((half) => ({ x: x + half * width, y: y + half * height })),
-    ...branches.flatMap(({ links }) => links).map((link) => ({ x: x + link.end + link.side * FORK, y: y + link.y - GAP })),
+    ...branches
+      .flatMap(({ links }) => links)
+      .map((link) => ({ x: x + link.end + link.side * FORK, y: y + link.y - GAP })),
   ]);
   const extent = (axis) => {
     const values = corners.map((corner) => corner[axis]);

@@ -34,7 +34,8 @@ const wordsOf = (part) => (part ? `${part.text} ${part.entity ?? ""} ${part.type
 
 /** What a search term is looked for in, by its prefix. */
 const FIELDS = {
-  any: (triple) => [triple.subject, triple.relation, triple.object, triple.source, triple.condition].map(wordsOf).join(" "),
+  any: (triple) =>
+    [triple.subject, triple.relation, triple.object, triple.source, triple.condition].map(wordsOf).join(" "),
   subject: (triple) => wordsOf(triple.subject),
   relation: (triple) => triple.relation.text,
   object: (triple) => wordsOf(triple.object),

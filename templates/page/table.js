@@ -7,9 +7,15 @@ const fileName = (path) => path.split(/[/\\]/).at(-1) || path;
 const COLUMNS = {
   score: { key: (triple) => triple.score, cell: (triple) => scoreView(triple.score) },
   subject: { key: (triple) => nameOf(triple.subject), cell: (triple) => partView(triple.subject) },
-  relation: { key: (triple) => nameOf(triple.relation), cell: (triple) => [partView(triple.relation), marksView(triple)] },
+  relation: {
+    key: (triple) => nameOf(triple.relation),
+    cell: (triple) => [partView(triple.relation), marksView(triple)],
+  },
   object: { key: (triple) => nameOf(triple.object), cell: (triple) => partView(triple.object) },
-  document: { key: (triple) => triple.sentence.doc, cell: ({ sentence }) => placeView(sentence, fileName(sentence.document.id)) },
+  document: {
+    key: (triple) => triple.sentence.doc,
+    cell: ({ sentence }) => placeView(sentence, fileName(sentence.document.id)),
+  },
 };
 
 /** All triples are sorted once, so that a search or the slider only filters. */
@@ -30,12 +36,20 @@ function tableTab({ model, triples, state: { order }, update, select }) {
     const isDescending = isSorted ? !order.isDescending : column === "score";
     const onclick = () => update({ order: sortTriples(model, column, isDescending) });
     const sort = isSorted && (order.isDescending ? "descending" : "ascending");
-    return html("th", { class: `${column}-cell`, "aria-sort": sort }, html("button", { id: `sort-${column}`, onclick }, column));
+    return html(
+      "th",
+      { class: `${column}-cell`, "aria-sort": sort },
+      html("button", { id: `sort-${column}`, onclick }, column),
+    );
   }
 
   function row(triple) {
     const cells = columns.map((column) => html("td", { class: `${column}-cell` }, COLUMNS[column].cell(triple)));
-    return html("tr", choice(() => select({ title: "Triple", triples: [triple] })), cells);
+    return html(
+      "tr",
+      choice(() => select({ title: "Triple", triples: [triple] })),
+      cells,
+    );
   }
 
   return paged(rows, { size: ROWS_A_PAGE, noun: "triple" }, (page) => {

@@ -14,7 +14,14 @@ function textTab({ model, triples, state, isSearch, target, select }) {
     if (!own) return html("span", { class: "sentence" }, sentence.text);
     const attributes = { class: "sentence", role: "button", "aria-current": sentence === target?.sentence };
     const choose = choice(() => select({ title: `Sentence ${sentence.index + 1}`, triples: own }));
-    return html("span", { ...attributes, ...choose }, highlight(sentence, own.flatMap((triple) => spansOf(triple))));
+    return html(
+      "span",
+      { ...attributes, ...choose },
+      highlight(
+        sentence,
+        own.flatMap((triple) => spansOf(triple)),
+      ),
+    );
   }
 
   function documentView([document, shown]) {
@@ -48,6 +55,14 @@ function guessGap(before, sentence) {
 }
 
 function textLegend() {
-  const kinds = [...SLOTS.map((slot) => [slot, slot]), ["relation negated", "negated"], ["relation unasserted", "not asserted"]];
-  return html("p", { class: "legend" }, kinds.map(([kind, name]) => html("span", { class: `key ${kind}` }, name)));
+  const kinds = [
+    ...SLOTS.map((slot) => [slot, slot]),
+    ["relation negated", "negated"],
+    ["relation unasserted", "not asserted"],
+  ];
+  return html(
+    "p",
+    { class: "legend" },
+    kinds.map(([kind, name]) => html("span", { class: `key ${kind}` }, name)),
+  );
 }

@@ -152,7 +152,7 @@ def test_search_slider_marks_and_sorting(view):
     expect(cells(page, "score")).to_have_text(["0.95", "0.80", "0.70"])
     page.get_by_label("Marks").select_option("Asserted")
     expect(cells(page, "score")).to_have_text(["0.95", "0.80"])
-    expect(page.get_by_role("status")).to_have_text("2 of 4 triples from 2 documents")
+    expect(page.get_by_role("status")).to_have_text("2 of 4 triples, 2 documents")
 
 
 def test_an_edge_leads_to_all_its_evidence_and_on_to_the_text(view):
