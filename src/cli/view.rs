@@ -48,6 +48,7 @@ pub fn run(Arguments { inputs, text, title, output }: Arguments) -> Result<ExitC
         status = report(Error::input(doc, cause))?;
     }
     let data = page.finish(title.unwrap_or_else(|| default_title(&inputs)));
+    data.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
     write_html(&data, &mut out).map_err(|error| out.failed(error))?;
     out.finish().map(|()| status)
 }

@@ -23,6 +23,9 @@ pub struct Data {
     triples: Vec<Row>,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
+    /// Those of the graph, for whoever makes the page.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -131,8 +134,10 @@ impl Page {
     }
 
     pub fn finish(self, title: String) -> Data {
-        let (nodes, edges) = nodes_and_edges(self.graph.build());
-        Data { title, nodes, edges, ..self.data }
+        let mut graph = self.graph.build();
+        let warnings = std::mem::take(&mut graph.warnings);
+        let (nodes, edges) = nodes_and_edges(graph);
+        Data { title, nodes, edges, warnings, ..self.data }
     }
 
     fn grow(&mut self, bytes: usize) -> Result<()> {

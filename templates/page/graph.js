@@ -1,15 +1,19 @@
 // The tab "Graph": which edges to draw, and where choosing one leads.
 
 const EDGES_A_PAGE = 40;
-/** On the first page of a large graph, so that one hub does not fill it. */
-const EDGES_A_NODE = 6;
+/** On the first page, the onward edges of a hub and of its neighbours, so that no hub or chain fills it. */
+const ONWARD_EDGES = [8, 3, 0];
 
 function graphTab({ model, triples, state: { centre }, frame, update, select }) {
   const kept = new Set(triples);
   const isKept = (triple) => kept.has(triple);
   const touches = (node) => (edge) => edge.subject === node || edge.object === node;
   const all = model.edges.filter((edge) => edge.triples.some(isKept));
-  const edges = centre ? all.filter(touches(centre)).sort(byEvidence) : hubsFirst(all);
+  const edges = centre
+    ? all.filter(touches(centre)).sort(byEvidence)
+    : all.length > EDGES_A_PAGE
+      ? hubsFirst(all)
+      : all;
 
   const chooseEdge = (edge) => select({ title: "Edge", edge, triples: edge.triples.filter(isKept) });
   function chooseNode(node) {
@@ -23,13 +27,7 @@ function graphTab({ model, triples, state: { centre }, frame, update, select }) 
     "div",
     { class: "bar" },
     centre && html("button", { id: "whole-graph", onclick: () => update({ centre: null }) }, "‹ Whole graph"),
-    html(
-      "span",
-      { class: "hint" },
-      centre
-        ? ["Around ", html("bdi", null, centre.name)]
-        : "Choose an edge or a node.",
-    ),
+    html("span", { class: "hint" }, centre ? ["Around ", html("bdi", null, centre.name)] : "Choose an edge or a node."),
     html("span", { class: "tag unasserted" }, "not asserted"),
     html("span", { class: "tag negated" }, "✕ negated"),
     model.edges.some((edge) => edge.contradicted) && html("span", { class: "tag negated" }, "≠ contradicted"),
@@ -49,7 +47,7 @@ const byEvidence = (a, b) => b.triples.length - a.triples.length || b.score - a.
 /** The edges of the best-connected node come first, and among them those with most evidence and onward edges. */
 function hubsFirst(edges) {
   const size = edges.reduce((most, { subject, object }) => Math.max(most, subject.index, object.index), 0) + 1;
-  const [degrees, drawn] = [new Uint32Array(size), new Uint32Array(size)];
+  const degrees = new Uint32Array(size);
   for (const { subject, object } of edges) {
     degrees[subject.index]++;
     degrees[object.index]++;
@@ -59,17 +57,15 @@ function hubsFirst(edges) {
     return Math.max(a, b) + 1 - 1 / (Math.min(a, b) * triples.length + 1);
   }
   const ranked = edges.map((edge) => ({ edge, weight: weigh(edge) })).sort((a, b) => b.weight - a.weight);
-  const [first, rest] = [[], []];
-  for (const { edge } of ranked) {
-    const [a, b] = [edge.subject.index, edge.object.index];
-    // Each edge of the first page brings a new node, which keeps the drawing free of crossings.
-    const isOpen =
-      first.length < EDGES_A_PAGE && Math.max(drawn[a], drawn[b]) < EDGES_A_NODE && !(drawn[a] && drawn[b]);
-    if (isOpen) {
-      drawn[a]++;
-      drawn[b]++;
-    }
-    (isOpen ? first : rest).push(edge);
+  const [first, rest, drawn] = [[], [], new Map()];
+  function admit({ subject, object }) {
+    const isFromObject = drawn.has(object) || (!drawn.has(subject) && degrees[object.index] > degrees[subject.index]);
+    const [near, far] = isFromObject ? [object, subject] : [subject, object];
+    const { depth, onward } = drawn.get(near) ?? { depth: 0, onward: 0 };
+    if (near === far || drawn.has(far) || onward === ONWARD_EDGES[depth]) return false;
+    drawn.set(near, { depth, onward: onward + 1 }).set(far, { depth: depth + 1, onward: 0 });
+    return true;
   }
+  for (const { edge } of ranked) (first.length < EDGES_A_PAGE && admit(edge) ? first : rest).push(edge);
   return first.concat(rest);
 }

@@ -10,7 +10,7 @@ const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
 
 /**
  * Gives each box `{width, height}` its centre `x` and `y`. Gives each link `{from, to, width}` a lane: the boxes `near`
- * and `far`, a `side` (1 for rightwards), and `start`, `end` and `y` from the centre of `near`. Returns the size of it all.
+ * and `far`, a `side` (1 for rightwards), and `start`, `end` and `y` from the centre of `near`. Returns the size.
  */
 function layOut(boxes, links, frame) {
   for (const box of boxes) box.links = links.filter(({ from, to }) => from === box || to === box);

@@ -11,7 +11,8 @@ function link(data) {
     sentence.document.last = sentence;
   }
   const nodes = data.nodes.map((node, index) => ({ ...node, index, name: node.name || "(no object)" }));
-  const edges = data.edges.map((edge) => ({
+  const inTextOrder = data.edges.toSorted((a, b) => a.triples[0] - b.triples[0]);
+  const edges = inTextOrder.map((edge) => ({
     ...edge,
     subject: nodes[edge.subject],
     object: nodes[edge.object],
