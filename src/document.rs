@@ -45,9 +45,25 @@ pub struct Given {
 }
 
 impl Sentence {
+    /// The day on which its record says that it was written.
+    pub fn date(&self) -> Option<jiff::civil::Date> {
+        self.hints.as_ref()?.date.as_ref()?.trim().get(.."YYYY-MM-DD".len())?.parse().ok()
+    }
+
     /// The words as the input spells them.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
         self.word_bytes.iter().map(|bytes| &self.text[bytes.clone()])
+    }
+
+    /// From the first of some words to the last.
+    pub fn bytes_of(&self, words: &Range<usize>) -> Range<usize> {
+        self.word_bytes[words.start].start..self.word_bytes[words.end - 1].end
+    }
+
+    /// The words that some bytes touch.
+    pub fn words_of(&self, bytes: &Range<usize>) -> Range<usize> {
+        let first = self.word_bytes.partition_point(|word| word.end <= bytes.start);
+        first..self.word_bytes.partition_point(|word| word.start < bytes.end)
     }
 
     pub fn evidence(&self) -> Evidence {

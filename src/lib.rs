@@ -12,6 +12,7 @@ pub mod mode;
 pub mod model;
 pub mod output;
 pub mod parallel;
+pub mod probe;
 pub mod rank;
 pub mod schema;
 pub mod search;

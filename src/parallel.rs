@@ -43,7 +43,17 @@ pub fn map_chunks<T: Send + 'static, R: Send + 'static>(
 
 /// rten-gemm spreads each product over the current rayon pool, which would fight with the threads above.
 pub fn on_one_thread<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started").install(work)
+    pool(1).install(work)
+}
+
+pub fn pool(threads: usize) -> rayon::ThreadPool {
+    // A thread that waits takes on other work, so calls nest deeply.
+    const STACK_BYTES: usize = 32 << 20;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_BYTES)
+        .build()
+        .expect("threads can be started")
 }
 
 struct Desk<T, R> {

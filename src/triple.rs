@@ -82,6 +82,12 @@ impl Triple {
             words: None,
         }
     }
+
+    /// Denied, reported or supposed as `other` is.
+    pub fn with_marks_of(self, other: &Self) -> Self {
+        let (source, condition) = (other.source.clone(), other.condition.clone());
+        Self { negated: other.negated, modality: other.modality, source, condition, ..self }
+    }
 }
 
 /// What is extracted.
@@ -97,6 +103,14 @@ pub enum Task {
     Typing,
     /// Named entities, with one type each
     Ner,
+    /// The object that the text gives a subject and a relation
+    Fact,
+    /// A schema's events, with their arguments
+    Event,
+    /// The order, parts, causes and times of events
+    Temporal,
+    /// Mentions of one entity or event
+    Coref,
 }
 
 /// The sentence that states a triple.

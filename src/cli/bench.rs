@@ -1,22 +1,24 @@
 //! `t2t bench`
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::BufRead;
-use std::path::{Path, PathBuf};
+use std::io::{BufRead, Write};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::engine::{Engine, Extracted, Models, Options, Style, Verifier};
+use crate::engine::{Engine, Models, Options, Style, Verifier};
 use crate::error::{Error, Result};
-use crate::eval::labelled::{Dataset, LabelledGold, score_verifier};
-use crate::eval::{Gold, Half, Prediction, Suite, read_predictions, score_syntax, time_encoder};
+use crate::eval::labelled::{Dataset, LabelledGold, LabelledReport, score_verifier};
+use crate::eval::probing::{self, ProbingOptions};
+use crate::eval::{
+    Gold, Half, Prediction, Run, Suite, events, extract_all, gap, read_predictions, score_syntax, time, time_encoder,
+};
 use crate::io::open_text;
-use crate::output::{OutputFormat, TripleWriter};
+use crate::output::Destination;
+use crate::probe::Prober;
 use crate::syntax::conllu;
-use crate::task::labelled::DEFAULT_THRESHOLD;
 use crate::text::tokenised;
-use crate::triple::Triple;
+use crate::triple::{Task, Triple};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Benchmark {
@@ -40,6 +42,28 @@ enum Benchmark {
     Crossner,
     /// `t2t verify`, with half of the triples corrupted
     Webnlg,
+    /// Cloze probes with answers of one token; with --task fact, finding each answer in its sentence
+    Lama,
+    /// Cloze probes with a list of answers for each relation
+    Bear,
+    /// The commonsense templates, on true and corrupted triples
+    Conceptnet,
+    /// `t2t expand`, ranking the members of all classes
+    SetExpansion,
+    /// Arguments of drug effects
+    Phee,
+    /// Arguments of given triggers, across a document
+    Wikievents,
+    /// German mobility events, on given mentions
+    Smartdata,
+    /// The order of given pairs of events
+    Temprel,
+    /// The order of a story's events, of which one is implicit
+    Tracie,
+    /// Common sense about durations, frequencies, times and order
+    Mctaco,
+    /// Which of two names a pronoun refers to
+    Gap,
     /// The syntax head, on a treebank in CoNLL-U
     Syntax,
     /// The encoder's speed alone, on a file with one sentence a line
@@ -79,10 +103,24 @@ pub struct Arguments {
     json: bool,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    probing: ProbingOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    arguments.probing.allow(match arguments.suite {
+        Benchmark::Lama if arguments.options.task != Task::Fact => {
+            &["--report", "--templates", "--train", "--vocabulary"]
+        }
+        Benchmark::Bear => &["--report", "--scoring"],
+        Benchmark::Conceptnet => &["--report", "--templates"],
+        Benchmark::Lama | Benchmark::SetExpansion => &["--report"],
+        _ => &[],
+    })?;
     let (suite, style) = match arguments.suite {
+        Benchmark::Lama | Benchmark::Bear | Benchmark::Conceptnet | Benchmark::SetExpansion => {
+            return arguments.probes();
+        }
         Benchmark::Carb => (Suite::Carb, Style::Full),
         Benchmark::Benchie => (Suite::Benchie, Style::Compact),
         Benchmark::Oie2016 => (Suite::Oie2016, Style::Full),
@@ -92,6 +130,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Tacred => return arguments.labelled(Dataset::Tacred),
         Benchmark::Ufet => return arguments.labelled(Dataset::Ufet),
         Benchmark::Crossner => return arguments.labelled(Dataset::Crossner),
+        Benchmark::Phee => return arguments.scored_by(events::score_phee),
+        Benchmark::Wikievents => return arguments.scored_by(events::score_wikievents),
+        Benchmark::Smartdata => return arguments.scored_by(events::score_smartdata),
+        Benchmark::Temprel => return arguments.scored_by(time::score_temprel),
+        Benchmark::Tracie => return arguments.scored_by(time::score_tracie),
+        Benchmark::Mctaco => return arguments.scored_by(time::score_mctaco),
+        Benchmark::Gap => return arguments.scored_by(gap::score_gap),
         Benchmark::Webnlg => {
             arguments.refuse_triple_flags()?;
             let (models, limit) = (&arguments.options.models, arguments.limit.map(Into::into));
@@ -130,8 +175,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
             report
         }
         None => {
-            let triples = extract(&gold, &Options { min_score: Some(0.0), ..options.clone() })?;
-            arguments.save.as_ref().map(|path| save(&triples, path)).transpose()?;
+            let triples =
+                arguments.run().triples(|| extract(&gold, &Options { min_score: Some(0.0), ..options.clone() }))?;
             gold.score(&Vec::from_iter(triples.iter().map(Prediction::from)), options.min_score())
         }
     };
@@ -142,27 +187,49 @@ pub fn run(arguments: Arguments) -> Result<()> {
 }
 
 impl Arguments {
-    fn labelled(&self, dataset: Dataset) -> Result<()> {
+    fn run(&self) -> Run<'_> {
+        let (predictions, save) = (self.predictions.as_deref(), self.save.as_deref());
+        Run { data: &self.data, limit: self.limit.map(Into::into), options: &self.options, predictions, save }
+    }
+
+    fn scored_by(&self, score: impl FnOnce(&Run) -> Result<LabelledReport>) -> Result<()> {
         if self.plot.is_some() || self.half.is_some() {
             return Err(Error::Options("--plot and --half are for the suites of open triples".into()));
         }
-        let gold = LabelledGold::read(dataset, &self.data, self.published_labels)?;
-        let gold = self.limit.into_iter().fold(gold, |gold, limit| gold.limit(limit.get()));
-        let threshold = self.options.min_score.unwrap_or(DEFAULT_THRESHOLD);
-        if let Some(path) = &self.predictions {
-            let triples = serde_json::Deserializer::from_reader(open_text(path)?)
-                .into_iter()
-                .collect::<serde_json::Result<Vec<_>>>();
-            let triples = triples.map_err(|error| Error::input(path.display(), error))?;
-            return self.print(gold.report(vec![gold.score(path.display().to_string(), &triples, threshold)]));
+        self.print(score(&self.run())?)
+    }
+
+    fn labelled(&self, dataset: Dataset) -> Result<()> {
+        self.scored_by(|run| {
+            let gold = LabelledGold::read(dataset, run.data, self.published_labels)?.with_schema_of(run.options)?;
+            let gold = run.limit.into_iter().fold(gold, LabelledGold::limit);
+            let modes = if self.every_mode { dataset.task().modes() } else { vec![run.options.mode] };
+            let rows = modes.into_iter().map(|mode| {
+                let triples = run.triples(|| gold.extract(&Options { mode, ..run.options.clone() }))?;
+                let system = run.predictions.map_or(format!("t2t {}", mode.name()), |path| path.display().to_string());
+                Ok(gold.score(system, &triples, run.options.min_score))
+            });
+            Ok(gold.report(rows.collect::<Result<_>>()?))
+        })
+    }
+
+    fn probes(&self) -> Result<()> {
+        self.refuse_triple_flags()?;
+        let (data, limit, own) = (&self.data, self.limit.map(Into::into), &self.probing);
+        let page =
+            own.report.as_deref().map(|path| Destination::open(Some(path), std::slice::from_ref(data))).transpose()?;
+        let probers = || Prober::all(&self.options.models);
+        let report = match self.suite {
+            Benchmark::Lama if self.options.task == Task::Fact => probing::score_facts(data, limit, &self.options),
+            Benchmark::Lama => probing::score_lama(data, limit, &probers()?, own),
+            Benchmark::Bear => probing::score_bear(data, limit, &probers()?, own),
+            _ => probing::score_conceptnet(data, limit, &probers()?, own),
+        }?;
+        if let Some(mut page) = page {
+            page.write_all(report.page().as_bytes()).map_err(|error| page.failed(error))?;
+            page.finish()?;
         }
-        let modes = if self.every_mode { dataset.task().modes() } else { vec![self.options.mode] };
-        let rows = modes.into_iter().map(|mode| {
-            let triples = gold.extract(&Options { mode, ..self.options.clone() })?;
-            self.save.as_ref().map(|path| save(&triples, path)).transpose()?;
-            Ok(gold.score(format!("t2t {}", mode.name()), &triples, threshold))
-        });
-        self.print(gold.report(rows.collect::<Result<_>>()?))
+        self.print(report)
     }
 
     fn refuse_triple_flags(&self) -> Result<()> {
@@ -198,24 +265,5 @@ fn extract(gold: &Gold, options: &Options) -> Result<Vec<Triple>> {
     let numbered = gold.sentences().into_iter().zip(1..);
     let sentences: Vec<_> =
         numbered.filter_map(|(text, number): (_, usize)| tokenised(&number.to_string(), text)).collect();
-    let mut triples = Vec::new();
-    for extracted in Engine::new(options)?.extract(sentences.into_iter().map(Ok)) {
-        match extracted {
-            Ok(Extracted::Triples(found)) => triples.extend(found),
-            Ok(_) => {}
-            // A sentence that t2t refuses counts as missed.
-            Err(error @ Error::Input { .. }) => super::tell(format_args!("warning: sentence {error}")),
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(triples)
-}
-
-fn save(triples: &[Triple], path: &Path) -> Result<()> {
-    let write = || {
-        let mut writer = TripleWriter::new(File::create(path)?, OutputFormat::Jsonl, None);
-        writer.write(triples)?;
-        writer.flush()
-    };
-    write().map_err(|error| Error::output(path.display(), error))
+    extract_all(&Engine::new(options)?, sentences)
 }

@@ -1,10 +1,12 @@
 //! The command line: parse, call, print.
 
 mod bench;
+mod chart;
 mod completions;
 mod extract;
 mod graph;
 mod models;
+mod probe;
 mod schema;
 mod train;
 mod verify;
@@ -27,6 +29,8 @@ const COULD_NOT_RUN: u8 = 2;
 enum Command {
     /// Extract triples from text
     Extract(extract::Arguments),
+    /// Ask language models to fill in a cloze
+    Probe(probe::Arguments),
     /// Say whether texts support or contradict given triples
     Verify(verify::Arguments),
     /// Consolidate triples into a knowledge graph
@@ -53,6 +57,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Extract(arguments) => extract::run(arguments),
+        Command::Probe(arguments) => probe::run(arguments),
         Command::Verify(arguments) => verify::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::View(arguments) => view::run(arguments),

@@ -31,7 +31,8 @@ pub fn run(command: Command) -> Result<()> {
         }
     });
     for source in sources.collect::<Result<Vec<Vec<ModelSource>>>>()?.concat() {
-        ["config.json", "model.safetensors"].into_iter().try_for_each(|file| source.require(file).map(drop))?;
+        source.require("config.json")?;
+        source.weight_files()?;
         Tokenizer::load(&source, usize::MAX)?;
         print(format_args!("{source} is cached"))?;
     }

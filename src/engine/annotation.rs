@@ -1,4 +1,4 @@
-//! What a sentence's triples carry only on request: its words, and the attention between them.
+//! What a sentence's triples carry besides their slots: values, and on request its words and the attention between them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +6,17 @@ use std::sync::Arc;
 use crate::document::Sentence;
 use crate::model::AttentionMap;
 use crate::task::document::ParsedPassage;
-use crate::triple::{AttentionGrid, Word};
+use crate::triple::{AttentionGrid, Triple, Word};
+use crate::value;
+
+/// Gives a value to each argument in the text that spells one and has none. `date` is when the text was written.
+pub fn add_values(triple: &mut Triple, date: Option<jiff::civil::Date>) {
+    for argument in [&mut triple.subject, &mut triple.object] {
+        if argument.start.is_some() && argument.value.is_none() {
+            argument.value = value::of_argument(&argument.text, date).map(|value| value.to_string());
+        }
+    }
+}
 
 pub fn words<'a>(sentence: &Sentence, passages: impl Iterator<Item = &'a ParsedPassage>) -> Arc<[Word]> {
     // A passage leaves out only its full stop.

@@ -27,7 +27,7 @@ pub const CATALOGUE: [DefaultModel; 8] = [
         mebibytes: 256,
     },
     DefaultModel {
-        uses: &["deepex"],
+        uses: &["deepex", "probe"],
         source: "google-bert/bert-base-cased@cd5ef92a9fb2f889e972770a36d4ed042daf221e",
         licence: "Apache-2.0",
         mebibytes: 416,

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::pipeline::{Analysed, Found};
+use super::pipeline::{Analysed, Fact, Found};
+use super::whole::MOST_SENTENCES;
 use crate::error::{Error, Result};
+use crate::task::document::Parsed;
 use crate::task::oie::Resolver;
 use crate::text::{Verdict, leans_foreign};
 use crate::triple::Triple;
@@ -24,8 +26,22 @@ pub enum Extracted {
     Pause { sentences: usize, not_prose: usize },
 }
 
+/// What the tracker hands on.
+pub enum Step {
+    Ready(Result<Extracted>),
+    /// A document's prose, for a task that reads it whole.
+    Whole(Vec<Parsed>),
+}
+
+impl Step {
+    pub fn ready(self) -> Option<Result<Extracted>> {
+        if let Self::Ready(result) = self { Some(result) } else { None }
+    }
+}
+
 #[derive(Default)]
 pub struct Tracker {
+    keeps_documents: bool,
     document: Option<Document>,
     sentences: usize,
     not_prose: usize,
@@ -40,11 +56,17 @@ struct Document {
     english: usize,
     foreign: BTreeMap<&'static str, usize>,
     foreign_run: usize,
+    kept: Vec<Parsed>,
+    is_too_long: bool,
 }
 
 impl Tracker {
+    pub fn new(keeps_documents: bool) -> Self {
+        Self { keeps_documents, ..Self::default() }
+    }
+
     /// Takes each chunk in order, then `None`.
-    pub fn follow(&mut self, chunk: Option<Vec<Result<Analysed>>>) -> Vec<Result<Extracted>> {
+    pub fn follow(&mut self, chunk: Option<Vec<Result<Analysed>>>) -> Vec<Step> {
         let mut results = Vec::new();
         if chunk.is_none() {
             results.extend(self.document.take().into_iter().flat_map(Document::close));
@@ -53,13 +75,13 @@ impl Tracker {
             if !analysed.as_ref().is_ok_and(|analysed| analysed.sentence.index > 0) {
                 results.extend(self.document.take().into_iter().flat_map(Document::close));
             }
-            results.extend(analysed.map(|analysed| self.read(analysed)).transpose());
+            results.extend(analysed.map(|analysed| self.read(analysed)).transpose().map(Step::Ready));
         }
-        results.push(Ok(Extracted::Pause { sentences: self.sentences, not_prose: self.not_prose }));
+        results.push(Step::Ready(Ok(Extracted::Pause { sentences: self.sentences, not_prose: self.not_prose })));
         results
     }
 
-    fn read(&mut self, Analysed { sentence, verdict, passages, .. }: Analysed) -> Option<Extracted> {
+    fn read(&mut self, Analysed { sentence, verdict, passages, survey, words }: Analysed) -> Option<Extracted> {
         let document =
             self.document.get_or_insert_with(|| Document { name: sentence.doc.clone(), ..Document::default() });
         self.sentences += 1;
@@ -71,8 +93,19 @@ impl Tracker {
             (Verdict::Prose, Some(language)) if is_in_doubt => document.skip(language),
             (Verdict::Prose, _) => {
                 (document.english, document.foreign_run) = (document.english + 1, 0);
-                let triples = passages.into_iter().flat_map(|found| document.complete(found));
-                let triples = Vec::from_iter(triples.map(|triple| Triple { page: sentence.page, ..triple }));
+                let (mut triples, mut entities, mut parses) = (Vec::new(), Vec::new(), Vec::new());
+                for Found { words, facts, mentions, parsed, .. } in passages {
+                    let resolved = document.resolver.resolve(mentions);
+                    triples.extend(document.complete(facts, &resolved));
+                    entities.extend(resolved.into_iter().map(|(word, name)| (words.start + word, name)));
+                    parses.extend(parsed);
+                }
+                triples.iter_mut().for_each(|triple| triple.page = sentence.page);
+                if self.keeps_documents {
+                    let survey = survey.unwrap_or_default();
+                    document.keep(Parsed { sentence, passages: parses, survey, triples, entities, words });
+                    return None;
+                }
                 return (!triples.is_empty()).then_some(Extracted::Triples(triples));
             }
             (Verdict::NotProse, _) => {}
@@ -93,8 +126,13 @@ impl Document {
         self.foreign.iter().max_by_key(|&(_, count)| count).map(|(language, _)| *language)
     }
 
-    fn complete(&mut self, Found { facts, mentions, .. }: Found) -> Vec<Triple> {
-        let entities = self.resolver.resolve(mentions);
+    fn keep(&mut self, parsed: Parsed) {
+        self.is_too_long |= self.kept.len() == MOST_SENTENCES;
+        if self.is_too_long { self.kept = Vec::new() } else { self.kept.push(parsed) }
+    }
+
+    /// `entities` are the names that the passage's words refer to.
+    fn complete(&mut self, facts: Vec<Fact>, entities: &[(usize, String)]) -> Vec<Triple> {
         let mut predicate = None;
         let triples = facts.into_iter().map(|mut fact| {
             let texts = [fact.triple.subject.text.clone(), fact.triple.object.text.clone()];
@@ -109,12 +147,19 @@ impl Document {
         triples.collect()
     }
 
-    fn close(self) -> impl Iterator<Item = Result<Extracted>> {
+    fn close(mut self) -> impl Iterator<Item = Step> {
+        let whole = (!self.kept.is_empty()).then(|| Step::Whole(std::mem::take(&mut self.kept)));
         let end = Extracted::End { doc: self.name.clone(), sentences: self.sentences };
-        self.account().into_iter().chain([Ok(end)])
+        whole.into_iter().chain(self.account().into_iter().chain([Ok(end)]).map(Step::Ready))
     }
 
     fn account(self) -> Option<Result<Extracted>> {
+        if self.is_too_long {
+            let cause = format!(
+                "this task reads documents of up to {MOST_SENTENCES} sentences; split it, or give --input-format lines"
+            );
+            return Some(Err(Error::input(self.name, cause)));
+        }
         let (language, sentences) = (self.language()?, self.foreign.values().sum());
         if sentences <= self.english {
             return Some(Ok(Extracted::Foreign { doc: self.name, language, sentences }));

@@ -2,13 +2,17 @@
 
 mod annotation;
 mod catalogue;
+mod coref;
 mod document;
+mod event;
 mod models;
 mod options;
 mod pipeline;
 mod resume;
 mod schema;
+mod temporal;
 mod verify;
+mod whole;
 
 use std::sync::Arc;
 
@@ -17,16 +21,18 @@ use crate::model::Precision;
 use crate::schema::SchemaFile;
 pub use catalogue::{CATALOGUE, DefaultModel, default_model};
 pub use document::Extracted;
-use document::Tracker;
+use document::{Step, Tracker};
 pub use models::Models;
 pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
-use pipeline::Pipeline;
+use pipeline::{Pipeline, Purpose};
 pub use resume::Bookmark;
 pub use verify::{Finding, Verdict, Verifier};
+use whole::DocumentStage;
 
 use crate::document::Sentence;
 use crate::error::Result;
 use crate::parallel::{Pace, map_chunks};
+use crate::task::document::DocumentTask;
 pub use crate::task::oie::Style;
 use crate::triple::{Task, Triple};
 
@@ -35,6 +41,7 @@ use crate::triple::{Task, Triple};
 pub struct Engine {
     pipeline: Arc<Pipeline>,
     pace: Pace,
+    documents: Option<DocumentStage>,
 }
 
 impl Engine {
@@ -45,13 +52,19 @@ impl Engine {
 
     /// As [`new`](Self::new). Knowing the input's size lets the `auto` device take a GPU where that gains.
     pub fn for_input(options: &Options, input_bytes: Option<u64>) -> Result<Self> {
-        options.check()?;
-        if options.task != Task::Oie {
+        if options.task.question().is_some() {
             return Self::with_schema(options, &options.schema_file()?, input_bytes);
+        }
+        options.check()?;
+        match options.task {
+            Task::Event => return event::engine(options, input_bytes),
+            Task::Temporal => return temporal::engine(options, input_bytes),
+            Task::Coref => return coref::engine(options, input_bytes),
+            _ => {}
         }
         let models = Models::find(&options.models, input_bytes)?;
         let pace = Pace { threads: options.models.threads(), chunk: models.compute.chunk_sentences() };
-        Ok(Self { pipeline: Arc::new(Pipeline::load(&models, options, None)?), pace })
+        Ok(Self { pipeline: Arc::new(Pipeline::load(&models, options, Purpose::Open)?), pace, documents: None })
     }
 
     /// For a schema task, with `schema` in place of the one that the options name.
@@ -61,18 +74,39 @@ impl Engine {
         let is_fast = options.models.preset == Preset::Fast;
         options.models = options.models.with_default_role(match options.mode {
             Mode::Auto if is_fast => Mode::Embed,
+            Mode::Auto if options.task == Task::Fact => Mode::Qa,
             Mode::Auto => Mode::Nli,
             mode => mode,
         });
-        // T5's states have outliers that neither int8 nor f16 can hold.
+        // T5's states have outliers, which overflow f16 and leave int8 few steps for the rest.
         if (options.mode, options.models.precision) == (Mode::Generate, Precision::Auto) {
             options.models.precision = Precision::F32;
         }
         let models = Models::find(&options.models, input_bytes)?;
+        if options.task == Task::Fact {
+            return Self::for_documents(&options, &models, Arc::new(options.fact_finder(schema, &models.compute)?));
+        }
         let labeller = options.labeller(schema, &models.compute)?;
         // A sentence takes long, so threads take few at a time.
         let pace = Pace { threads: options.models.threads(), chunk: if is_fast { 16 } else { 2 } };
-        Ok(Self { pipeline: Arc::new(Pipeline::load(&models, &options, Some(labeller))?), pace })
+        Ok(Self {
+            pipeline: Arc::new(Pipeline::load(&models, &options, Purpose::Labelled(labeller))?),
+            pace,
+            documents: None,
+        })
+    }
+
+    /// Gives each document to `task`, with the open triples that the default options find in it.
+    pub fn for_documents(options: &Options, models: &Models, task: Arc<dyn DocumentTask>) -> Result<Self> {
+        let open = Options {
+            models: options.models.clone(),
+            keep_words: options.keep_words,
+            date: options.date,
+            ..Options::default()
+        };
+        let (pipeline, threads) = (Pipeline::load(models, &open, Purpose::Documents)?, options.models.threads());
+        let pace = Pace { threads, chunk: models.compute.chunk_sentences() };
+        Ok(Self { pipeline: Arc::new(pipeline), pace, documents: Some(DocumentStage::new(task, options)) })
     }
 
     /// The triples of one text, named `doc`.
@@ -86,15 +120,19 @@ impl Engine {
         Ok(triples)
     }
 
-    /// Streams results in the input's order, in constant memory.
+    /// Streams results in the input's order. Memory is constant, unless the task reads whole documents.
     ///
     /// An [`Error::Input`](crate::Error::Input) ends only its own document, and the stream goes on after it.
     pub fn extract<I>(&self, sentences: I) -> impl Iterator<Item = Result<Extracted>> + use<I>
     where
         I: Iterator<Item = Result<Sentence>> + Send + 'static,
     {
-        let (pipeline, mut tracker) = (self.pipeline.clone(), Tracker::default());
+        let (pipeline, mut tracker) = (self.pipeline.clone(), Tracker::new(self.documents.is_some()));
         let chunks = map_chunks(sentences, self.pace, move |chunk| pipeline.run(chunk));
-        chunks.map(Some).chain([None]).flat_map(move |chunk| tracker.follow(chunk))
+        let steps = chunks.map(Some).chain([None]).flat_map(move |chunk| tracker.follow(chunk));
+        match self.documents.clone() {
+            Some(stage) => Box::new(stage.run(steps)) as Box<dyn Iterator<Item = _> + Send>,
+            None => Box::new(steps.filter_map(Step::ready)),
+        }
     }
 }

@@ -28,6 +28,12 @@ pub struct Options {
     /// Labels with commas between, in place of a schema
     #[arg(long, value_name = "LABELS", conflicts_with = "schema")]
     pub labels: Option<String>,
+    /// For the task fact, a subject to ask about [default: a record's own, its given mentions, or else every name]
+    #[arg(long = "subject", value_name = "NAME")]
+    pub subjects: Vec<String>,
+    /// When the texts were written, for "last Tuesday"; a record's own date comes first
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    pub date: Option<jiff::civil::Date>,
     /// Labels that the costly models read for each mention or pair [default: by task and mode]
     #[arg(long, value_name = "N")]
     pub shortlist: Option<NonZeroUsize>,
@@ -46,7 +52,7 @@ pub struct Options {
     /// Keep triples with at least this score, from 0 to 1 [default: 0.55; 0.4 in the full style; 0 with the deepex preset; 0.5 with a schema]
     #[arg(long, value_name = "X", value_parser = probability)]
     pub min_score: Option<f32>,
-    /// Keep the best K triples of each sentence, or with a schema of each mention or pair [default: all; 1 for ner; 3 with the deepex preset]
+    /// Keep the best K triples of each sentence, or with a schema of each mention or pair [default: all; 1 for ner and fact; 3 with the deepex preset]
     #[arg(long, value_name = "K")]
     pub top_k: Option<NonZeroUsize>,
     /// Paths kept at each step of the search [default: 16; 6 with the deepex preset]
@@ -131,7 +137,7 @@ impl ModelOptions {
     }
 
     /// `input_bytes` lets `--device auto` judge whether a GPU is worth starting.
-    pub(super) fn compute(&self, input_bytes: Option<u64>) -> Result<Compute> {
+    pub fn compute(&self, input_bytes: Option<u64>) -> Result<Compute> {
         let compute =
             Compute::choose(self.device, self.precision, input_bytes.map(|bytes| bytes / self.threads() as u64))?;
         Ok(self.batch_size.into_iter().fold(compute, |compute, pieces| compute.with_batch_pieces(pieces.get())))

@@ -1,6 +1,7 @@
 //! The four stages, on a chunk of sentences. Nothing here knows of a sentence's neighbours.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Ablation, Models, Options, Preset, annotation};
 use crate::document::Sentence;
@@ -13,7 +14,7 @@ use crate::task::document::ParsedPassage;
 use crate::task::labelled::{Labeller, Survey};
 use crate::task::oie::{self, Draft, Mention, Renderer};
 use crate::text::{Verdict, screen};
-use crate::triple::{AttentionGrid, Task, Triple};
+use crate::triple::{AttentionGrid, Task, Triple, Word};
 
 pub struct Pipeline {
     parser: Parser,
@@ -22,9 +23,17 @@ pub struct Pipeline {
     mix: HeadMix,
     /// Another encoder that supplies the attention instead.
     attention: Option<(Encoder, HeadMix)>,
-    /// For a schema task.
-    labeller: Option<Labeller>,
+    purpose: Purpose,
     options: Options,
+}
+
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
+pub enum Purpose {
+    Open,
+    /// A schema task that reads one sentence at a time.
+    Labelled(Labeller),
+    /// A later stage reads the parses.
+    Documents,
 }
 
 /// A sentence after the pipeline.
@@ -32,12 +41,13 @@ pub struct Analysed {
     pub sentence: Sentence,
     pub verdict: Verdict,
     pub passages: Vec<Found>,
-    survey: Option<Survey>,
+    pub survey: Option<Survey>,
+    pub words: Option<Arc<[Word]>>,
 }
 
 /// What one passage gave.
 pub struct Found {
-    words: Range<usize>,
+    pub words: Range<usize>,
     pub facts: Vec<Fact>,
     pub mentions: Vec<Mention>,
     /// Only if a later stage reads it.
@@ -55,7 +65,7 @@ pub struct Fact {
 }
 
 impl Pipeline {
-    pub fn load(models: &Models, options: &Options, labeller: Option<Labeller>) -> Result<Self> {
+    pub fn load(models: &Models, options: &Options, purpose: Purpose) -> Result<Self> {
         let parser = models.parser()?;
         let ranker = models.ranker.as_ref().filter(|_| !options.without.contains(&Ablation::Ranker));
         let ranker = ranker.map(|weights| Ranker::load(weights, &models.head)).transpose()?;
@@ -75,18 +85,20 @@ impl Pipeline {
             Some(ranker) => ranker.head_mix()?,
             None => HeadMix::last_layer(parser.encoder.depth(), models.encoder.heads()),
         };
-        if (labeller.is_some() || options.explain) && attention.is_none() {
+        if (!matches!(purpose, Purpose::Open) || options.explain) && attention.is_none() {
             mix.channels.extend(HeadMix::last_layer(parser.encoder.depth(), models.encoder.heads()).channels);
         }
-        Ok(Self { parser, ranker, mix, attention, labeller, options: options.clone() })
+        Ok(Self { parser, ranker, mix, attention, purpose, options: options.clone() })
     }
 
     /// A result for each item, in order, or one error if the device failed.
     pub fn run(&self, chunk: Vec<Result<Sentence>>) -> Vec<Result<Analysed>> {
         let screened = |sentence: Sentence| {
-            // Whoever gives a mention vouches for its text.
-            let verdict = if sentence.given.is_some() { Verdict::Prose } else { screen(&sentence) };
-            Analysed { verdict, sentence, passages: Vec::new(), survey: None }
+            // Whoever gives a mention or a subject vouches for its text.
+            let has_subject = sentence.hints.as_ref().is_some_and(|hints| hints.subject.is_some());
+            let is_vouched = sentence.given.is_some() || has_subject && matches!(self.purpose, Purpose::Documents);
+            let verdict = if is_vouched { Verdict::Prose } else { screen(&sentence) };
+            Analysed { verdict, sentence, passages: Vec::new(), survey: None, words: None }
         };
         let mut chunk: Vec<Result<Analysed>> = chunk.into_iter().map(|sentence| sentence.map(screened)).collect();
         let prose = chunk.iter_mut().flatten().filter(|analysed| analysed.verdict == Verdict::Prose);
@@ -115,7 +127,7 @@ impl Pipeline {
         for ((owner, passage), parse) in owners.into_iter().zip(&passages).zip(&parses) {
             self.extract(sentences[owner], passage, parse)?;
         }
-        if let Some(most) = self.options.top_k().filter(|_| self.labeller.is_none()) {
+        if let Some(most) = self.options.top_k().filter(|_| matches!(self.purpose, Purpose::Open)) {
             sentences.into_iter().for_each(|analysed| keep_best(&mut analysed.passages, most));
         }
         Ok(())
@@ -123,7 +135,8 @@ impl Pipeline {
 
     /// Runs a schema task on a sentence that has been surveyed.
     fn labelled(&self, mut analysed: Analysed) -> Result<Analysed> {
-        let (Some(labeller), Some(survey)) = (&self.labeller, analysed.survey.take()) else { return Ok(analysed) };
+        let Purpose::Labelled(labeller) = &self.purpose else { return Ok(analysed) };
+        let Some(survey) = analysed.survey.take() else { return Ok(analysed) };
         let Analysed { sentence, passages, .. } = &mut analysed;
         let triples = labeller.label(sentence, &survey);
         for (triple, heads) in
@@ -140,10 +153,11 @@ impl Pipeline {
 
     fn annotated(&self, mut analysed: Analysed) -> Analysed {
         let parsed = analysed.passages.iter().filter_map(|found| found.parsed.as_ref());
-        let words = self.options.keep_words.then(|| annotation::words(&analysed.sentence, parsed));
+        analysed.words = self.options.keep_words.then(|| annotation::words(&analysed.sentence, parsed));
         for found in &mut analysed.passages {
             for Fact { triple, .. } in &mut found.facts {
-                triple.words = words.clone();
+                annotation::add_values(triple, analysed.sentence.date().or(self.options.date));
+                triple.words = analysed.words.clone();
                 triple.explain.iter_mut().for_each(|explanation| explanation.attention = found.attention.take());
             }
         }
@@ -160,12 +174,12 @@ impl Pipeline {
             _ if matches!(self.options.task, Task::Ner | Task::Typing) => Vec::new(),
             _ => self.ranked_drafts(&reading, parse)?,
         };
-        if self.labeller.is_some() {
+        if !matches!(self.purpose, Purpose::Open) {
             let survey = survey.get_or_insert_with(|| Survey::new(sentence));
-            survey.add(sentence, &reading, &renderer, &std::mem::take(&mut drafts), passage.range.start);
+            survey.add(sentence, &reading, &renderer, &drafts, passage.range.start);
             survey.add_attention(passage.range.clone(), parse.attention.clone());
         }
-        drafts.retain(|draft| draft.score >= self.options.min_score());
+        drafts.retain(|draft| !matches!(self.purpose, Purpose::Labelled(_)) && draft.score >= self.options.min_score());
         let mut drafts = oie::select(drafts);
         drafts.sort_by_key(|draft| (draft.predicate, draft.subject[0], draft.object.first().copied()));
         let fact = |draft: &Draft| Fact {
@@ -174,7 +188,7 @@ impl Pipeline {
             predicate: Some(draft.predicate),
         };
         let (facts, mentions) = (drafts.iter().map(fact).collect(), oie::mentions(&reading, &renderer));
-        let parsed = self.options.keep_words.then(|| ParsedPassage {
+        let parsed = (self.options.keep_words || matches!(self.purpose, Purpose::Documents)).then(|| ParsedPassage {
             passage: passage.clone(),
             tags: parse.tags.clone(),
             tree: parse.tree.clone(),

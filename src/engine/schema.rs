@@ -7,32 +7,38 @@ use crate::error::{Error, Result};
 use crate::mode::{Judge, Question, Recipe};
 use crate::model::Compute;
 use crate::schema::{LabelKind, Schema, SchemaFile};
+use crate::task::fact::FactFinder;
 use crate::task::labelled::{Labeller, Selection};
 use crate::triple::Task;
 
 const DEFAULT_SCHEMA: &str = "general";
 
 impl Task {
-    fn question(self) -> Option<Question> {
+    /// Of the tasks that one recipe answers.
+    pub(super) fn question(self) -> Option<Question> {
         match self {
-            Self::Oie => None,
+            Self::Oie | Self::Event | Self::Temporal | Self::Coref => None,
             Self::Relation => Some(Question::Relation),
             Self::Typing => Some(Question::Typing),
             Self::Ner => Some(Question::Ner),
+            Self::Fact => Some(Question::Fact),
         }
     }
 
     /// The modes that can answer its questions.
     pub fn modes(self) -> Vec<Mode> {
-        let is_offered = |mode: &Mode| match self.question() {
-            Some(question) => Recipe::named(question, &mode.name()).is_some(),
-            None => matches!(mode, Mode::Auto | Mode::Attention),
+        let is_offered = |mode: &Mode| match (self, self.question()) {
+            (_, Some(question)) => Recipe::named(question, &mode.name()).is_some(),
+            (Self::Event, _) => super::event::MODES.contains(mode),
+            (Self::Temporal, _) => super::temporal::MODES.contains(mode),
+            (Self::Coref, _) => super::coref::MODES.contains(mode),
+            _ => matches!(mode, Mode::Auto | Mode::Attention),
         };
         Mode::value_variants().iter().copied().filter(is_offered).collect()
     }
 
     pub fn label_kind(self) -> LabelKind {
-        if self == Self::Relation { LabelKind::Relation } else { LabelKind::Entity }
+        if matches!(self, Self::Relation | Self::Fact) { LabelKind::Relation } else { LabelKind::Entity }
     }
 }
 
@@ -71,6 +77,8 @@ impl Options {
             ("--min-margin", is_open && self.min_margin.is_some()),
             ("--max-distance", is_open && self.max_distance.is_some()),
             ("--nested", self.task != Task::Ner && self.nested),
+            ("--subject", self.task != Task::Fact && !self.subjects.is_empty()),
+            ("--max-distance", self.task == Task::Fact && self.max_distance.is_some()),
             ("--style", !is_open && self.style.is_some()),
             ("--preset deepex", !is_open && self.models.preset == Preset::Deepex),
         ];
@@ -99,6 +107,26 @@ impl Options {
         recipe
     }
 
+    pub(super) fn selection(&self) -> Selection {
+        Selection {
+            min_score: self.min_score,
+            top_k: self.top_k(),
+            min_margin: self.min_margin.unwrap_or(0.0),
+            nested: self.nested,
+            explain: self.explain,
+        }
+    }
+
+    pub(super) fn fact_finder(&self, file: &SchemaFile, compute: &Compute) -> Result<FactFinder> {
+        let schema = Schema::new(&SchemaFile { relations: file.relations.clone(), ..SchemaFile::default() });
+        let mut recipe = self.recipe(Question::Fact);
+        // Each object that is asked for needs a place on the shortlist.
+        let least = recipe.shortlist.map(|length| length.max(self.top_k().unwrap_or(0)));
+        recipe.shortlist = self.shortlist.map(std::num::NonZeroUsize::get).or(least);
+        let judge = Judge::load(&[&recipe], &schema, |mode| self.models.source_for(mode), compute)?;
+        Ok(FactFinder { schema, subjects: self.subjects.clone(), judge, recipe, selection: self.selection() })
+    }
+
     pub(super) fn labeller(&self, file: &SchemaFile, compute: &Compute) -> Result<Labeller> {
         let mut file = file.clone();
         file.relations.retain(|_, _| self.task == Task::Relation);
@@ -116,13 +144,7 @@ impl Options {
             recipes.extend(std::iter::once(&discovery_recipe).chain(schema.entities.first().map(|_| &type_recipe)));
         }
         let judge = Judge::load(&recipes, &schema, |mode| self.models.source_for(mode), compute)?;
-        let selection = Selection {
-            min_score: self.min_score,
-            top_k: self.top_k(),
-            min_margin: self.min_margin.unwrap_or(0.0),
-            nested: self.nested,
-            explain: self.explain,
-        };
+        let selection = self.selection();
         Labeller { task: self.task, schema, judge, recipe, discovery_recipe, type_recipe, selection }
             .with_needed_background()
     }

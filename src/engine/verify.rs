@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::{Mode, ModelOptions, default_model};
 use crate::error::Result;
-use crate::mode::{Entailment, Vectors, similarity};
+use crate::mode::{Entailment, Vectors};
+use crate::model::kernels::rows::dot;
 use crate::schema::{Entry, Label, Schema, Slots, Wording};
 use crate::text::sentences;
 use crate::triple::Evidence;
@@ -88,7 +89,7 @@ impl Verifier {
             let arguments = [subject, object].map(|argument| spoken(argument).to_lowercase());
             let nearness = |index: usize| {
                 let spelt = arguments.iter().filter(|argument| lowered[index].contains(*argument)).count();
-                similarity(&vectors[found[index].text.as_str()], &vectors[hypotheses[0].forward.as_str()])
+                dot(&vectors[found[index].text.as_str()], &vectors[hypotheses[0].forward.as_str()])
                     + ARGUMENT_BONUS * spelt as f32
             };
             let mut ranked = Vec::from_iter(
@@ -97,7 +98,8 @@ impl Verifier {
             ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
             // A sentence alone is the better evidence, but its pronouns may need its neighbours.
             let alone = ranked.iter().take(CANDIDATES).map(|&(_, index)| index..index + 1);
-            let runs = alone.chain(ranked.first().map(|&(_, index)| around(&found, index)));
+            let wide = ranked.first().map(|&(_, index)| around(&found, index));
+            let runs = alone.chain(wide.filter(|run| run.len() > 1));
             self.judge(runs.map(evidence).collect(), hypotheses, &arguments)
         });
         findings.collect()
@@ -119,7 +121,7 @@ impl Verifier {
         label.templates.iter().map(worded).collect()
     }
 
-    /// The first premise that supports a hypothesis decides. The last is the widest.
+    /// The first premise that supports a hypothesis decides.
     fn judge(&self, premises: Vec<Evidence>, hypotheses: &[Hypothesis], arguments: &[String; 2]) -> Result<Finding> {
         let finding = |verdict, log_odds: f32, hypothesis: &String, evidence: Option<&Evidence>| Finding {
             verdict,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// An open extraction benchmark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -22,19 +22,12 @@ pub enum Suite {
 impl Suite {
     /// `path` itself, or the gold file in that folder.
     pub(super) fn gold_file(self, path: &Path) -> Result<PathBuf> {
-        if !path.is_dir() {
-            return Ok(path.to_owned());
-        }
         let names: &[&str] = match self {
             Self::Carb => &["test.tsv", "dev.tsv"],
             Self::Benchie => &["test.txt", "dev.txt", "benchie_gold_annotations_en.txt", "gold_en.txt"],
             Self::Oie2016 => &["test.oie", "dev.oie"],
         };
-        let mut files = names.iter().flat_map(|name| [path.join(name), path.join(format!("{name}.gz"))]);
-        files.find(|file| file.is_file()).ok_or_else(|| {
-            let cause = format!("holds none of {}; give the {self} gold file itself", names.join(", "));
-            Error::input(path.display(), cause)
-        })
+        super::data::locate(path, names)
     }
 }
 

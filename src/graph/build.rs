@@ -33,7 +33,10 @@ impl From<Task> for Shape {
     fn from(task: Task) -> Self {
         match task {
             Task::Oie => Self::Open,
-            Task::Relation => Self::Labelled,
+            Task::Relation | Task::Fact => Self::Labelled,
+            Task::Event => Self::Event,
+            Task::Temporal => Self::Order,
+            Task::Coref => Self::Same,
             Task::Typing | Task::Ner => Self::Type,
         }
     }

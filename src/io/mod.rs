@@ -3,6 +3,7 @@
 mod inputs;
 mod limits;
 mod lines;
+mod list;
 mod open;
 mod options;
 mod read;
@@ -13,6 +14,7 @@ mod statements;
 mod tests;
 
 pub use inputs::Inputs;
+pub use list::read_list;
 pub use open::open_text;
 pub use options::{InputFormat, InputOptions};
 pub use read::serve_reader_child;

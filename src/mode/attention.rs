@@ -1,13 +1,14 @@
 //! Matching the words by which the search links a pair to the labels' aliases.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Answerer, Claim, Term, Terms, Vectors, similarity};
+use super::{Answer, Answerer, Claim, Filler, Link, Slot, Term, Terms, Vectors};
 use crate::error::Result;
+use crate::model::kernels::rows::dot;
 use crate::schema::{Form, Label, Schema, Wording, plain_words};
 
 struct Alias {
-    text: String,
     vector: Vec<f32>,
     /// The label's subject does the deed, as in "acquired" and unlike in "founded by" or "founder".
     subject_acts: bool,
@@ -15,44 +16,61 @@ struct Alias {
 
 pub(super) struct Aliases {
     vectors: Arc<Vectors>,
-    /// By label.
-    aliases: Vec<Vec<Alias>>,
+    /// Those of the schema, by their text.
+    known: BTreeMap<String, Alias>,
+}
+
+fn aliases<'a>(vectors: &Vectors, texts: impl Iterator<Item = &'a String>) -> Result<BTreeMap<String, Alias>> {
+    let english = Wording::english();
+    let alias = |(text, vector): (&str, _)| {
+        let subject_acts = !english.is_passive(text) && english.form(&plain_words(text)) != Form::Noun;
+        (text.to_owned(), Alias { vector, subject_acts })
+    };
+    Ok(vectors.of(texts.map(String::as_str))?.into_iter().map(alias).collect())
 }
 
 impl Aliases {
     pub fn new(vectors: Arc<Vectors>, schema: &Schema) -> Result<Self> {
-        let (english, known) = (
-            Wording::english(),
-            vectors.of(schema.relations.iter().flat_map(|label| &label.aliases).map(String::as_str))?,
-        );
-        let alias = |text: &String| Alias {
-            text: text.clone(),
-            vector: known[text.as_str()].clone(),
-            subject_acts: !english.is_passive(text) && english.form(&plain_words(text)) != Form::Noun,
-        };
-        let of_label = |label: &Label| label.form.map_or_else(Vec::new, |_| label.aliases.iter().map(alias).collect());
-        Ok(Self { aliases: schema.labels().map(of_label).collect(), vectors })
+        Ok(Self { known: aliases(&vectors, schema.relations.iter().flat_map(|label| &label.aliases))?, vectors })
     }
+}
+
+/// `phrase` is the link's vector.
+fn compare<'a>(link: &Link, phrase: &[f32], alias: impl Fn(&String) -> Option<&'a Alias>, answer: &mut Answer) {
+    let Label { aliases, entry, form: Some(_), .. } = answer.label else { return };
+    let near = aliases.iter().filter_map(|text| alias(text).map(|alias| (dot(phrase, &alias.vector), text, alias)));
+    let Some((nearness, text, alias)) = near.max_by(|one, other| one.0.total_cmp(&other.0)) else { return };
+    let subject_acts = link.is_forward != Wording::english().is_passive(&link.phrase);
+    answer.terms[Term::Link] = link.probability;
+    answer.terms[Term::LinkLabel] = nearness;
+    answer.terms[Term::LooseNoun] = answer.terms[Term::CommonNoun] * (1.0 - nearness);
+    answer.terms[Term::LinkDirection] = f32::from(alias.subject_acts != subject_acts && !entry.symmetric);
+    answer.asked = Some(format!("{} ≈ {text}", link.phrase));
 }
 
 impl Answerer for Aliases {
     fn answer(&self, claims: &mut [Claim], _: &Terms) -> Result<()> {
         let phrases = Vec::from_iter(claims.iter().filter_map(|claim| Some(claim.link.as_ref()?.phrase.clone())));
         let vectors = self.vectors.of(phrases.iter().map(String::as_str))?;
-        for Claim { link, answers, is_common_noun, .. } in claims {
+        for Claim { link, answers, .. } in claims {
             let Some(link) = link else { continue };
-            let subject_acts = link.is_forward != Wording::english().is_passive(&link.phrase);
-            for answer in answers {
-                let near = self.aliases[answer.label.index]
-                    .iter()
-                    .map(|alias| (similarity(&vectors[link.phrase.as_str()], &alias.vector), alias));
-                let Some((nearness, alias)) = near.max_by(|one, other| one.0.total_cmp(&other.0)) else { continue };
-                answer.terms[Term::Link] = link.probability;
-                answer.terms[Term::LinkLabel] = nearness;
-                answer.terms[Term::LooseNoun] = f32::from(*is_common_noun) * (1.0 - nearness);
-                answer.terms[Term::LinkDirection] =
-                    f32::from(alias.subject_acts != subject_acts && !answer.label.entry.symmetric);
-                answer.asked = Some(format!("{} ≈ {}", link.phrase, alias.text));
+            answers
+                .iter_mut()
+                .for_each(|answer| compare(link, &vectors[&*link.phrase], |text| self.known.get(text), answer));
+        }
+        Ok(())
+    }
+
+    fn fill(&self, slots: &mut [Slot], _: &Terms) -> Result<()> {
+        for Slot { label, fillers, .. } in slots {
+            // A document may bring a relation of its own.
+            let new = aliases(&self.vectors, label.aliases.iter().filter(|text| !self.known.contains_key(*text)))?;
+            let phrases =
+                Vec::from_iter(fillers.iter().filter_map(|filler| Some(filler.link.as_ref()?.phrase.clone())));
+            let vectors = self.vectors.of(phrases.iter().map(String::as_str))?;
+            for Filler { link, answer, .. } in fillers {
+                let Some(link) = link else { continue };
+                compare(link, &vectors[&*link.phrase], |text| self.known.get(text).or(new.get(text)), answer);
             }
         }
         Ok(())

@@ -11,11 +11,12 @@ use super::generate::Generate;
 use super::nli::{Entailment, Nli};
 use super::prompt::Prompt;
 use super::qa::Qa;
-use super::{Answer, Answerer, Claim, Mode, Term, Terms};
+use super::{Answer, Answerer, Claim, Mode, Slot, Term, Terms};
 use crate::error::Result;
-use crate::model::heads::{Embedder, MaskFiller, SpanReader};
-use crate::model::{Compute, ModelSource, Seq2Seq};
+use crate::model::heads::{Embedder, SpanReader};
+use crate::model::{Compute, Decoder, MaskFiller, ModelSource};
 use crate::schema::Schema;
+use crate::triple::Explanation;
 
 /// The most answers held at a time, however many labels there are.
 const ANSWERS_AT_ONCE: usize = 50_000;
@@ -31,6 +32,8 @@ pub enum Question {
     Ner,
     /// Which types has a mention?
     Typing,
+    /// Which span is the object of a subject and a relation?
+    Fact,
 }
 
 /// An entry of `prompts/recipes.toml`.
@@ -54,6 +57,12 @@ impl Recipe {
             toml::from_str(text).expect("the recipes are valid")
         });
         ALL[&question].get(name).cloned()
+    }
+
+    pub fn explain(&self, answer: &Answer) -> Explanation {
+        let terms = self.weights.weighed(&answer.terms).chain([("bias", self.bias)]);
+        let log_odds = terms.map(|(name, term)| (name.to_owned(), term)).collect();
+        Explanation { asked: answer.asked.clone(), log_odds, ..Explanation::default() }
     }
 
     /// A recipe with no sieve shortlists by its own weights.
@@ -114,7 +123,9 @@ impl Judge {
             if needs(Mode::Attention) {
                 modes.push((Mode::Attention, Box::new(Aliases::new(vectors.clone(), schema)?)));
             }
-            modes.push((Mode::Embed, Box::new(Embed::new(vectors, schema)?)));
+            if needs(Mode::Embed) {
+                modes.push((Mode::Embed, Box::new(Embed::new(vectors, schema)?)));
+            }
         }
         for mode in [Mode::Prompt, Mode::Nli, Mode::Qa, Mode::Generate].into_iter().filter(|&mode| needs(mode)) {
             let source = &source(mode)?;
@@ -122,7 +133,7 @@ impl Judge {
                 Mode::Prompt => Box::new(Prompt::new(MaskFiller::load(source, compute)?, schema)?),
                 Mode::Nli => Box::new(Nli::new(Entailment::load(source, compute)?, schema)),
                 Mode::Qa => Box::new(Qa(SpanReader::load(source, compute)?)),
-                _ => Box::new(Generate(Seq2Seq::load(source, compute)?)),
+                _ => Box::new(Generate(Decoder::load(source, compute)?)),
             };
             modes.push((mode, answerer));
         }
@@ -160,6 +171,26 @@ impl Judge {
             claim.answers.sort_by(Answer::best_first);
         }
         Ok(claims)
+    }
+
+    /// Leaves each slot with its shortlisted fillers scored, best first.
+    pub fn fill(&self, recipe: &Recipe, slots: &mut [Slot]) -> Result<()> {
+        let (first, all) = (recipe.first_terms(), recipe.terms());
+        // `qa` offers fillers of its own, for the others to score.
+        let mut modes = Vec::from_iter(self.modes.iter().filter(|(mode, _)| all.needs(*mode)));
+        modes.sort_by_key(|(mode, _)| *mode != Mode::Qa);
+        for (is_first, weights, length) in [(true, recipe.order(), recipe.shortlist), (false, recipe.weights, None)] {
+            let mut due = modes.iter().filter(|(mode, _)| first.needs(*mode) == is_first);
+            due.try_for_each(|(_, mode)| mode.fill(slots, &all))?;
+            for Slot { fillers, .. } in &mut *slots {
+                fillers
+                    .iter_mut()
+                    .for_each(|filler| filler.answer.log_odds = weights.total(&filler.answer.terms) + recipe.bias);
+                fillers.sort_by(|one, other| Answer::best_first(&one.answer, &other.answer));
+                fillers.truncate(length.unwrap_or(usize::MAX));
+            }
+        }
+        Ok(())
     }
 
     fn run(&self, is_due: impl Fn(Mode) -> bool, claims: &mut [Claim], wanted: &Terms) -> Result<()> {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::window::windows;
-use super::{Answerer, Claim, Term, Terms};
+use super::{Answerer, Claim, Filler, Slot, Term, Terms};
 use crate::error::Result;
 use crate::model::heads::Embedder;
-use crate::model::kernels::rows::{add_to, dot};
+use crate::model::kernels::rows::{add_to, dot, make_unit};
 use crate::schema::Schema;
 
 /// Texts as unit vectors.
@@ -26,16 +26,10 @@ impl Vectors {
         let mut sums = self.0.sums(&sequences)?.into_iter();
         for (vector, count) in vectors.values_mut().zip(counts) {
             sums.by_ref().take(count).for_each(|sum| add_to(vector, &sum));
-            let size = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
-            vector.iter_mut().for_each(|value| *value /= size);
+            make_unit(vector);
         }
         Ok(vectors)
     }
-}
-
-/// The cosine of two unit vectors.
-pub fn similarity(one: &[f32], other: &[f32]) -> f32 {
-    dot(one, other)
 }
 
 pub(super) struct Embed {
@@ -68,7 +62,18 @@ impl Answerer for Embed {
                 claim
                     .answers
                     .iter_mut()
-                    .for_each(|answer| answer.terms[term] = similarity(vector, &self.glosses[answer.label.index]));
+                    .for_each(|answer| answer.terms[term] = dot(vector, &self.glosses[answer.label.index]));
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&self, slots: &mut [Slot], _: &Terms) -> Result<()> {
+        for Slot { text, label, fillers, .. } in slots {
+            let vectors =
+                self.vectors.of(fillers.iter().map(|filler| &text[filler.bytes.clone()]).chain([&*label.gloss]))?;
+            for Filler { bytes, answer, .. } in fillers {
+                answer.terms[Term::EmbedMention] = dot(&vectors[&text[bytes.clone()]], &vectors[&*label.gloss]);
             }
         }
         Ok(())

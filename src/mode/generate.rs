@@ -1,37 +1,38 @@
-//! The likelihood of a label's statement as a summary of the text.
+//! The likelihood of a label's statement as a summary of the text, or of a span as the answer to its question.
 
 use super::window::windows;
-use super::{Answerer, Claim, Term, Terms};
+use super::{Answerer, Claim, Slot, Term, Terms};
 use crate::error::Result;
-use crate::model::Seq2Seq;
+use crate::model::{Continuations, Decoder};
 use crate::schema::{Slots, Wording};
 
-/// Statements in one trie. Attention within it costs the square of its size.
-const TRIE_STATEMENTS: usize = 32;
 /// Room for the words of the request.
 const REQUEST_PIECES: usize = 8;
 
-pub(super) struct Generate(pub Seq2Seq);
+pub(super) struct Generate(pub Decoder);
 
 impl Generate {
-    /// The log-likelihood of each statement, in the window of `context` that gives it most.
-    fn likelihoods(&self, context: &str, statements: &[String]) -> Result<Vec<f32>> {
+    /// The log-likelihood of each statement, in the window of `request` that gives it most.
+    fn likelihoods(&self, request: &str, statements: &[String]) -> Result<Vec<f32>> {
         let (tokenizer, window) = (&self.0.tokenizer, self.0.window());
-        let ids = tokenizer.text(&Slots { context, ..Slots::default() }.fill(&Wording::english().wording.summary));
+        let ids = tokenizer.text(request);
         let outputs =
             Vec::from_iter(statements.iter().map(|statement| tokenizer.marked(&tokenizer.text(statement), None).ids));
         let longest = outputs.iter().map(Vec::len).max().unwrap_or(0);
         let mut best = vec![f32::MIN; statements.len()];
         for part in windows(ids.len(), longest + REQUEST_PIECES, window)? {
             let input = tokenizer.marked(&ids[part], None);
-            let questions =
-                Vec::from_iter(outputs.chunks(TRIE_STATEMENTS).map(|outputs| (input.clone(), outputs.to_vec())));
-            for (best, pieces) in best.iter_mut().zip(self.0.score(&questions)?.into_iter().flatten()) {
+            let request = Continuations { input, given: vec![self.0.start()], outputs: outputs.clone() };
+            for (best, pieces) in best.iter_mut().zip(self.0.score(&[request])?.into_iter().flatten()) {
                 *best = best.max(pieces.iter().sum());
             }
         }
         Ok(best)
     }
+}
+
+fn summary_of(context: &str) -> String {
+    Slots { context, ..Slots::default() }.fill(&Wording::english().wording.summary)
 }
 
 impl Answerer for Generate {
@@ -41,9 +42,9 @@ impl Answerer for Generate {
             let statements = Vec::from_iter(
                 claim.answers.iter().flat_map(|answer| &answer.label.templates).map(|template| slots.fill(template)),
             );
-            let given_text = self.likelihoods(slots.context, &statements)?;
+            let given_text = self.likelihoods(&summary_of(slots.context), &statements)?;
             let given_mentions = match wanted.has(Term::GenerateMentions) {
-                true => self.likelihoods(&slots.mentions_alone(), &statements)?,
+                true => self.likelihoods(&summary_of(&slots.mentions_alone()), &statements)?,
                 false => vec![0.0; statements.len()],
             };
             let mut scored = statements.into_iter().zip(given_text.into_iter().zip(given_mentions));
@@ -54,6 +55,18 @@ impl Answerer for Generate {
                 answer.terms[Term::Generate] = given_text;
                 answer.terms[Term::GenerateMentions] = given_mentions;
                 answer.asked = Some(statement);
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&self, slots: &mut [Slot], _: &Terms) -> Result<()> {
+        for slot in slots {
+            let request = Slots { subject: &slot.question(), ..slot.slots() }.fill(&Wording::english().wording.answer);
+            let spans = Vec::from_iter(slot.fillers.iter().map(|filler| slot.text[filler.bytes.clone()].to_owned()));
+            let asked = slot.question();
+            for (filler, likelihood) in slot.fillers.iter_mut().zip(self.likelihoods(&request, &spans)?) {
+                (filler.answer.terms[Term::Generate], filler.answer.asked) = (likelihood, Some(asked.clone()));
             }
         }
         Ok(())

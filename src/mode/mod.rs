@@ -1,4 +1,4 @@
-//! The modes: each answers claims with one kind of model, and knows nothing of the task that asks.
+//! The modes: each answers claims and fills slots with one kind of model, and knows nothing of the task that asks.
 
 mod attention;
 mod cascade;
@@ -7,14 +7,17 @@ mod generate;
 mod nli;
 mod prompt;
 mod qa;
+mod slot;
 mod term;
 mod window;
 
 use std::ops::Range;
 
 pub use cascade::{Judge, Question, Recipe};
-pub use embed::{Vectors, similarity};
+pub use embed::Vectors;
 pub use nli::{Entailment, Inference};
+pub use qa::{Qa, Spans};
+pub use slot::{Filler, Slot};
 pub use term::{Term, Terms};
 
 use crate::error::Result;
@@ -120,6 +123,9 @@ impl<'a> Claim<'a> {
 trait Answerer: Send + Sync {
     /// Sets those of its terms that `wanted` weighs, in every answer.
     fn answer(&self, claims: &mut [Claim], wanted: &Terms) -> Result<()>;
+
+    /// The same for every filler.
+    fn fill(&self, slots: &mut [Slot], wanted: &Terms) -> Result<()>;
 }
 
 /// Every answer, with its claim's slots.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::window::windows;
-use super::{Answerer, Claim, Term, Terms, answers, log_sum_exp};
+use super::{Answerer, Claim, Filler, Slot, Term, Terms, answers, log_sum_exp};
 use crate::error::{Error, Result};
 use crate::model::heads::Classifier;
 use crate::model::{Compute, ModelSource};
@@ -128,6 +128,17 @@ impl Answerer for Nli {
             all.iter_mut()
                 .for_each(|(_, answer)| answer.terms[Term::NliLabel] = *self.biases[answer.label.index].wait());
         }
+        Ok(())
+    }
+
+    fn fill(&self, slots: &mut [Slot], _: &Terms) -> Result<()> {
+        let hypotheses = slots.iter().flat_map(|slot| {
+            let filled = |filler: &Filler| Slots { object: &slot.text[filler.bytes.clone()], ..slot.slots() };
+            slot.fillers.iter().flat_map(move |filler| stated(filled(filler), &slot.label.templates[..1]))
+        });
+        let found = self.log_odds(hypotheses)?;
+        let fillers = slots.iter_mut().flat_map(|slot| &mut slot.fillers);
+        fillers.zip(found).for_each(|(filler, log_odds)| filler.answer.terms[Term::Nli] = log_odds);
         Ok(())
     }
 }

@@ -1,16 +1,16 @@
-//! The probability of a label's key word in a cloze.
+//! The probability of a label's key word, or of a slot's filler, in a cloze.
 
 use std::collections::BTreeMap;
 
-use super::{Answerer, Claim, Term, Terms, log_sum_exp};
+use super::{Answerer, Claim, Filler, Slot, Term, Terms, log_sum_exp};
 use crate::error::Result;
-use crate::model::Pieces;
-use crate::model::heads::MaskFiller;
+use crate::model::{MaskFiller, Masked};
 use crate::schema::{Label, Schema, Slots};
 
 const MASK: &str = "{mask}";
-/// Clozes whose distributions over the vocabulary are held at a time.
-const CLOZES_AT_ONCE: usize = 64;
+/// Pieces. Attention costs the square of the length, and some models would read 8,192.
+const LONGEST_CLOZE: usize = 512;
+const LEAST_LOG_PROBABILITY: f32 = -30.0;
 
 pub(super) struct Prompt {
     model: MaskFiller,
@@ -25,7 +25,7 @@ impl Prompt {
         let spell = |label: &Label| {
             let plural = label.form.is_none().then(|| plural(&label.key_word));
             let words = std::iter::once(&label.key_word).chain(&plural);
-            words.map(|word| model.encoder.tokenizer.text(&format!(" {word}"))).collect()
+            words.map(|word| model.tokenizer().text(&format!(" {word}"))).collect()
         };
         let mut prompt = Self { spellings: schema.labels().map(spell).collect(), model, biases: Vec::new() };
         prompt.biases = prompt.scores(&[(Slots::blank(), schema.labels().collect())])?.remove(0);
@@ -33,13 +33,13 @@ impl Prompt {
     }
 
     /// As much of the text on either side of the mask as the window holds.
-    fn pieces(&self, slots: &Slots, cloze: &str) -> Pieces {
-        let (encoder, (before, after)) = (&self.model.encoder, cloze.split_once(MASK).unwrap_or((cloze, "")));
-        let (before, after) =
-            (encoder.tokenizer.text(slots.fill(before).trim_end()), encoder.tokenizer.text(&slots.fill(after)));
-        let side = encoder.window().saturating_sub(3) / 2;
-        let ids = [&before[before.len().saturating_sub(side)..], &[self.model.mask], &after[..after.len().min(side)]];
-        encoder.tokenizer.marked(&ids.concat(), None)
+    fn masked(&self, slots: &Slots, cloze: &str) -> Masked {
+        let (tokenizer, (before, after)) = (self.model.tokenizer(), cloze.split_once(MASK).unwrap_or((cloze, "")));
+        let (before, after) = (tokenizer.text(slots.fill(before).trim_end()), tokenizer.text(&slots.fill(after)));
+        let side = self.model.window().min(LONGEST_CLOZE).saturating_sub(3) / 2;
+        let before = &before[before.len().saturating_sub(side)..];
+        let pieces = tokenizer.marked(&[before, &[self.model.mask], &after[..after.len().min(side)]].concat(), None);
+        Masked { pieces, asked: vec![1 + before.len()] }
     }
 
     /// Each label's mean over its clozes. Types share theirs, so a mention takes two passes however many there are.
@@ -51,19 +51,18 @@ impl Prompt {
             }
         }
         let mut scores = Vec::from_iter(claims.iter().map(|(_, labels)| vec![0.0; labels.len()]));
-        for clozes in Vec::from_iter(users).chunks(CLOZES_AT_ONCE) {
-            let sequences =
-                Vec::from_iter(clozes.iter().map(|&((claim, cloze), _)| self.pieces(&claims[claim].0, cloze)));
-            for (((claim, _), places), all) in clozes.iter().zip(self.model.log_probabilities(&sequences)?) {
-                for &place in places {
-                    let label = claims[*claim].1[place];
-                    // One mask cannot spell a word of several pieces, so their mean stands in for it.
-                    let mean =
-                        |ids: &Vec<u32>| ids.iter().map(|&id| all[id as usize]).sum::<f32>() / ids.len().max(1) as f32;
-                    scores[*claim][place] +=
-                        log_sum_exp(self.spellings[label.index].iter().map(mean)) / label.clozes.len() as f32;
-                }
-            }
+        let users = Vec::from_iter(users);
+        let sequences = Vec::from_iter(users.iter().map(|&((claim, cloze), _)| self.masked(&claims[claim].0, cloze)));
+        let found = self.model.read(&sequences, |number, _, all| {
+            let ((claim, _), places) = &users[number];
+            // One mask cannot spell a word of several pieces, so their mean stands in for it.
+            let mean = |ids: &Vec<u32>| ids.iter().map(|&id| all[id as usize]).sum::<f32>() / ids.len().max(1) as f32;
+            let share =
+                |label: &Label| log_sum_exp(self.spellings[label.index].iter().map(mean)) / label.clozes.len() as f32;
+            Vec::from_iter(places.iter().map(|&place| share(claims[*claim].1[place])))
+        })?;
+        for (((claim, _), places), shares) in users.iter().zip(found.into_iter().flatten()) {
+            places.iter().zip(shares).for_each(|(&place, share)| scores[*claim][place] += share);
         }
         Ok(scores)
     }
@@ -78,6 +77,28 @@ impl Answerer for Prompt {
             for (answer, score) in claim.answers.iter_mut().zip(scores) {
                 answer.terms[Term::Prompt] = score;
                 answer.terms[Term::PromptLabel] = self.biases[answer.label.index];
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&self, slots: &mut [Slot], _: &Terms) -> Result<()> {
+        let cloze = |slot: &Slot| format!("{{context}} {}", slot.label.templates[0].replacen("{object}", MASK, 1));
+        let sequences = Vec::from_iter(slots.iter().map(|slot| self.masked(&slot.slots(), &cloze(slot))));
+        let found = self.model.read(&sequences, |number, _, all| {
+            let (ids, bytes) = self.model.tokenizer().text_with_offsets(slots[number].text);
+            let likeliest = |filler: &Filler| {
+                let own =
+                    ids.iter().zip(&bytes).filter(|(_, own)| own.0 < filler.bytes.end && filler.bytes.start < own.1);
+                own.map(|(&id, _)| all[id as usize]).fold(LEAST_LOG_PROBABILITY, f32::max)
+            };
+            Vec::from_iter(slots[number].fillers.iter().map(likeliest))
+        })?;
+        for (slot, scores) in slots.iter_mut().zip(found.into_iter().flatten()) {
+            let asked = Slots { context: "", ..slot.slots() }.fill(&cloze(slot)).trim().to_owned();
+            for (Filler { answer, .. }, score) in slot.fillers.iter_mut().zip(scores) {
+                answer.terms[Term::Prompt] = score;
+                answer.asked.get_or_insert_with(|| asked.clone());
             }
         }
         Ok(())

@@ -28,6 +28,12 @@ terms! {
     BroadLabel "broad-label" Auto
     /// The log-odds by which the types that a relation needs trail its mentions' likeliest ones.
     TypeDoubt "type-doubt" Auto
+    /// 1 for a filler that lies inside a longer name,
+    PartOfName "part-of-name" Auto
+    /// inside the subject,
+    PartOfSubject "part-of-subject" Auto
+    /// or that the task did not list.
+    Unlisted "unlisted" Auto
     /// The cosine between the label's gloss and the text,
     EmbedContext "embed-context" Embed
     /// the object (or a type's subject),
@@ -42,7 +48,7 @@ terms! {
     LinkDirection "link-direction" Attention
     /// For a pair with a common noun in it, 1 less that cosine: such pairs are many, and few are related.
     LooseNoun "loose-noun" Attention
-    /// The log-probability of the label's key word in its clozes,
+    /// The log-probability of the label's key word in its clozes (for a slot, of the filler's likeliest piece),
     Prompt "prompt" Prompt
     /// and in the same with no content.
     PromptLabel "prompt-label" Prompt
@@ -56,7 +62,9 @@ terms! {
     NliLabel "nli-label" Nli
     /// The log-odds that the answer to the label's best question is the mention.
     Qa "qa" Qa
-    /// The log-likelihood of the label's best template as a summary of the text,
+    /// The log-odds that it is exactly the filler.
+    QaSpan "qa-span" Qa
+    /// The log-likelihood of the label's best template as a summary of the text (for a slot, of the filler as an answer),
     Generate "generate" Generate
     /// and as one of a text that only names the mentions.
     GenerateMentions "generate-mentions" Generate

@@ -1,12 +1,12 @@
 //! The BART architecture.
 
-use burn::tensor::Tensor;
 use serde::Deserialize;
 
 use super::card::Card;
-use super::layers::{Activation, Block, BlockKind, BlockNames, BlockShape, Embedding, LayerNorm, Linear};
-use super::seq2seq::{Frame, Network, Stack};
-use super::{Loader, Parameters};
+use super::decoder::Network;
+use super::layers::{Block, BlockKind, BlockNames, BlockShape, Embedding, Norm};
+use super::stack::Stack;
+use super::{LanguageHead, Loader};
 use crate::error::Result;
 
 pub const MODEL_TYPE: &str = "bart";
@@ -52,26 +52,6 @@ pub(super) struct Config {
     decoder_start_token_id: u32,
 }
 
-struct Positions {
-    table: Embedding,
-    norm: LayerNorm,
-}
-
-impl Frame for Positions {
-    fn enter(&self, pieces: Tensor<2>, positions: &[usize]) -> Tensor<2> {
-        let rows = Vec::from_iter(positions.iter().map(|position| position + FIRST_POSITION));
-        self.norm.of_sum(self.table.rows(&rows, &pieces.device()), pieces)
-    }
-
-    fn bias(&self, _: usize, _: isize) -> f32 {
-        0.0
-    }
-
-    fn leave(&self, state: Tensor<2>) -> Tensor<2> {
-        state
-    }
-}
-
 pub(super) fn load(card: &Card, loader: &mut Loader) -> Result<Network> {
     let (config, weights): (Config, _) = (card.parse()?, loader.weights);
     if config.activation_function != "gelu" || config.scale_embedding {
@@ -80,18 +60,16 @@ pub(super) fn load(card: &Card, loader: &mut Loader) -> Result<Network> {
     let prefix = if weights.contains("encoder.embed_positions.weight") { "" } else { "model." };
     let (width, shape) = (config.d_model, [config.vocab_size, config.d_model]);
     let mut stack = |side: &str, depth: usize, heads: usize, inner: usize, names: BlockNames| {
-        let (activation, scale) = (Activation::Gelu, ((width / heads.max(1)) as f32).sqrt().recip());
-        let kind = BlockKind::Bert;
-        let shape =
-            BlockShape { width, heads, attention_width: width, inner, activation, epsilon: EPSILON, scale, kind };
+        let shape = BlockShape { inner, ..BlockShape::new(BlockKind::Bert, width, heads, EPSILON) };
         let positions = [config.max_position_embeddings + FIRST_POSITION, width];
-        let frame = Positions {
-            table: Embedding::load(loader, &format!("{prefix}{side}.embed_positions.weight"), positions)?,
-            norm: LayerNorm::load(loader, &format!("{prefix}{side}.layernorm_embedding"), width, EPSILON)?,
-        };
-        let layers =
-            (0..depth).map(|index| Block::load(loader, &format!("{prefix}{side}.layers.{index}"), names, shape));
-        Result::<_>::Ok(Stack { frame: Box::new(frame), layers: layers.collect::<Result<_>>()?, heads })
+        let positions = Embedding::load(loader, &format!("{prefix}{side}.embed_positions.weight"), positions)?;
+        let layer =
+            |loader: &mut Loader, index| Block::load(loader, &format!("{prefix}{side}.layers.{index}"), names, shape);
+        Result::<_>::Ok(Stack {
+            positions: Some((positions, FIRST_POSITION)),
+            first_norm: Norm::load(loader, &format!("{prefix}{side}.layernorm_embedding"), shape)?,
+            ..Stack::load(loader, depth, layer)?
+        })
     };
     let encoder =
         stack("encoder", config.encoder_layers, config.encoder_attention_heads, config.encoder_ffn_dim, ENCODER_NAMES)?;
@@ -101,16 +79,12 @@ pub(super) fn load(card: &Card, loader: &mut Loader) -> Result<Network> {
     // A file keeps one of the tables that are tied.
     let tied = ["shared", "decoder.embed_tokens", "encoder.embed_tokens"].map(|name| format!("{prefix}{name}.weight"));
     let pieces = tied.iter().find(|name| weights.contains(name)).unwrap_or(&tied[0]);
-    let bias = match weights.contains("final_logits_bias") {
-        true => loader.matrix("final_logits_bias", [1, shape[0]])?,
-        false => Tensor::zeros([1, shape[0]], loader.compute.device()),
-    };
+    let bias = if weights.contains("final_logits_bias") { "final_logits_bias" } else { "" };
     Ok(Network {
-        language_head: Linear::new(loader.matrix(pieces, shape)?, bias, loader.packing()),
+        head: LanguageHead::load(loader, [pieces, bias], shape)?,
         pieces: Embedding::load(loader, pieces, shape)?,
-        encoder,
+        encoder: Some(encoder),
         decoder,
-        vocabulary: config.vocab_size,
         start: config.decoder_start_token_id,
         window: config.max_position_embeddings,
     })

@@ -1,9 +1,10 @@
 //! The BERT architecture, which DistilBERT and RoBERTa share under other names, and DeBERTa with other positions.
 
 use burn::tensor::{Device, Tensor};
+use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::layers::{Activation, Bias, Block, BlockKind, BlockNames, BlockShape, Embedding, LayerNorm};
+use super::layers::{Bias, Block, BlockKind, BlockNames, BlockShape, Embedding, LayerNorm, Scope, pick_rows};
 use super::{Depth, Layout, Loader, Parameters, Pieces, Weights, deberta};
 use crate::error::Result;
 
@@ -119,14 +120,9 @@ impl Config {
         // DeBERTa's logits are sums of three products.
         let products = if self.is_deberta() { 3 } else { 1 };
         BlockShape {
-            width,
-            heads,
-            attention_width: width,
             inner: self.intermediate_size,
-            activation: Activation::Gelu,
-            epsilon: self.epsilon(),
             scale: ((products * width / heads) as f32).sqrt().recip(),
-            kind: BlockKind::Bert,
+            ..BlockShape::new(BlockKind::Bert, width, heads, self.epsilon())
         }
     }
 
@@ -186,7 +182,7 @@ impl Bert {
     pub fn load(config: &Config, loader: &mut Loader, depth: Depth) -> Result<Self> {
         let (width, weights, (prefix, names)) = (config.hidden_size, loader.weights, config.names());
         let name = |name: &str| config.tensor_name(weights, name);
-        let layers = (0..depth.layers()).map(|index| {
+        let layers = (0..depth.layers()).into_par_iter().with_min_len(3).map(|index| {
             let load = if Depth::whole(index + 1) <= depth { Block::load } else { Block::load_attention };
             load(&mut loader.clone(), &name(&format!("{prefix}.{index}")), names, config.block_shape())
         });
@@ -215,7 +211,8 @@ impl Bert {
         })
     }
 
-    pub fn forward(&self, batch: &[&Pieces], layout: &Layout, mix: &HeadMix) -> Output {
+    /// The last state has only the `wanted` rows, if any are named.
+    pub fn forward(&self, batch: &[&Pieces], layout: &Layout, mix: &HeadMix, wanted: Option<&[usize]>) -> Output {
         let pieces = self.pieces.rows(&Pieces::spread(batch, layout), &self.device);
         let mut state = match &self.positions {
             Positions::Absolute { table, second } => {
@@ -234,8 +231,9 @@ impl Bert {
                 Positions::Absolute { .. } => Bias::None,
                 Positions::Relative(distances) => distances.bias(index),
             };
-            let (attended, maps) = layer.attend(state, layout, bias, &mix);
-            state = layer.feed(attended.clone());
+            let (attended, maps) = layer.attend(state, Scope { layout, bias, rotation: None }, &mix);
+            let wanted = wanted.filter(|_| index + 1 == self.layers.len());
+            state = layer.feed(wanted.into_iter().fold(attended.clone(), pick_rows));
             output.states.extend([attended, state.clone()]);
             output.attention = output.attention.into_iter().chain(maps).reduce(|sum, maps| sum + maps);
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
+use super::layers::Activation;
 use super::{ModelSource, Weights};
 use crate::error::{Error, Result};
 
@@ -45,6 +46,34 @@ impl Card {
     }
 
     pub fn weights(&self) -> Result<Weights> {
-        Weights::open(&self.source.require("model.safetensors")?)
+        Weights::open_shards(&self.source.weight_files()?)
+    }
+
+    pub fn headless(&self) -> Error {
+        let remedy = "choose a masked, causal or encoder-decoder language model, such as google-bert/bert-base-cased";
+        Error::model(&self.source, format!("it has no language head; {remedy}"))
+    }
+
+    /// A model that was trained further for a task may keep a table of pieces, but no longer predicts from it.
+    pub fn check_language_head(&self) -> Result<()> {
+        let mut classes =
+            self.json["architectures"].as_array().into_iter().flatten().filter_map(|class| class.as_str());
+        let has_task = classes.any(|class| class.ends_with("Classification") || class.ends_with("QuestionAnswering"));
+        if has_task { Err(self.headless()) } else { Ok(()) }
+    }
+
+    /// The name of the language head's table: its `own`, unless it is tied to that of the `pieces`.
+    pub fn output_table(&self, own: &str, pieces: &str) -> String {
+        if self.json["tie_word_embeddings"] == false { own } else { pieces }.to_owned()
+    }
+
+    pub fn activation(&self, name: &str) -> Result<Activation> {
+        match name {
+            "relu" => Ok(Activation::Relu),
+            "gelu" => Ok(Activation::Gelu),
+            "gelu_new" | "gelu_pytorch_tanh" => Ok(Activation::TanhGelu),
+            "silu" => Ok(Activation::Silu),
+            _ => Err(self.unsupported(format!("the activation `{name}` is not supported"))),
+        }
     }
 }

@@ -114,8 +114,12 @@ impl Encoder {
     /// The last state of every piece, `[pieces, width]`.
     pub(super) fn last_states(&self, batch: &[&Pieces]) -> Memory {
         let layout = self.compute.layout(batch.iter().map(|pieces| pieces.ids.len()).collect());
-        let mut states = self.network.forward(batch, &layout, &HeadMix::default()).states;
-        Memory { rows: states.pop().expect("there are the embeddings"), layout }
+        Memory { rows: self.last_rows(batch, &layout, None), layout }
+    }
+
+    /// The last state of the `wanted` rows, or of all.
+    pub(super) fn last_rows(&self, batch: &[&Pieces], layout: &Layout, wanted: Option<&[usize]>) -> Tensor<2> {
+        self.network.forward(batch, layout, &HeadMix::default(), wanted).states.pop().expect("there are the embeddings")
     }
 
     /// All the layers of a model, for one of its own heads to read.
@@ -126,7 +130,7 @@ impl Encoder {
     pub fn encode(&self, batch: &[&Pieces], mix: &HeadMix) -> Encoded {
         let pieces = self.compute.layout(batch.iter().map(|pieces| pieces.ids.len()).collect());
         let words = pieces.with_lengths(batch.iter().map(|pieces| pieces.words.len()));
-        let output = self.network.forward(batch, &pieces, mix);
+        let output = self.network.forward(batch, &pieces, mix, None);
         let states = self.layers.iter().map(|depth| output.states[depth.halves].clone()).collect();
         let vectors = pool_words(states, batch, &pieces, &words);
         Encoded { vectors, words, attention: output.attention, channels: mix.channels.len() }

@@ -1,5 +1,6 @@
 //! Where a model's files come from: a folder, or the Hugging Face Hub through its standard cache.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use crate::error::{Error, Result};
 const DEFAULT_REVISION: &str = "main";
 /// Every model has this file, so it tells a missing model from a missing file.
 const CONFIG: &str = "config.json";
+const WEIGHTS: &str = "model.safetensors";
 const RETRIES: usize = 2;
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than hf-hub's silent wait for another process's lock.
@@ -62,6 +64,23 @@ impl ModelSource {
                 Self::Hub { id: id.clone(), revision: commit.or_else(|| revision.clone()) }
             }
         }
+    }
+
+    /// Its one file of weights, or the shards that its index lists.
+    pub fn weight_files(&self) -> Result<Vec<PathBuf>> {
+        #[derive(serde::Deserialize)]
+        struct Index {
+            weight_map: BTreeMap<String, String>,
+        }
+        let index = if self.fetch(WEIGHTS)?.is_none() { self.fetch(&format!("{WEIGHTS}.index.json"))? } else { None };
+        let Some(path) = index else { return Ok(vec![self.require(WEIGHTS)?]) };
+        let index: Index = serde_json::from_reader(crate::io::open_text(&path)?)
+            .map_err(|error| Error::model(path.display(), format!("{error}; delete it and fetch it again")))?;
+        let fetch = |name: String| match is_hub_name(&name) {
+            true => self.require(&name),
+            false => Err(Error::model(path.display(), format!("the shard {name:?} lies outside the model's folder"))),
+        };
+        BTreeSet::from_iter(index.weight_map.into_values()).into_iter().map(fetch).collect()
     }
 
     /// As [`fetch`](Self::fetch), for a file that the model must have.

@@ -1,12 +1,12 @@
 //! The T5 architecture, with version 1.1's gated layers, which Flan-T5 has.
 
-use burn::tensor::Tensor;
 use serde::Deserialize;
 
 use super::card::Card;
-use super::layers::{Activation, Block, BlockKind, BlockNames, BlockShape, Embedding, Linear, RmsNorm};
-use super::seq2seq::{Frame, Network, Stack};
-use super::{Loader, Parameters, Precision};
+use super::decoder::Network;
+use super::layers::{Activation, Block, BlockKind, BlockNames, BlockShape, Embedding, Norm};
+use super::stack::Stack;
+use super::{LanguageHead, Loader, Parameters, Precision};
 use crate::error::Result;
 
 pub const MODEL_TYPE: &str = "t5";
@@ -28,26 +28,6 @@ struct Config {
     feed_forward_proj: Option<String>,
     tie_word_embeddings: Option<bool>,
     decoder_start_token_id: u32,
-}
-
-struct Distances {
-    /// `[2 * farthest + 1, heads]`, from the farthest key before a query to the farthest after it.
-    biases: Vec<Vec<f32>>,
-    norm: RmsNorm,
-}
-
-impl Frame for Distances {
-    fn enter(&self, pieces: Tensor<2>, _: &[usize]) -> Tensor<2> {
-        pieces
-    }
-
-    fn bias(&self, head: usize, distance: isize) -> f32 {
-        self.biases[(self.biases.len() / 2).saturating_add_signed(distance).min(self.biases.len() - 1)][head]
-    }
-
-    fn leave(&self, state: Tensor<2>) -> Tensor<2> {
-        self.norm.forward(state)
-    }
 }
 
 /// Half the buckets hold one distance each, and the others the rest on a logarithmic scale.
@@ -73,15 +53,10 @@ pub(super) fn load(card: &Card, loader: &mut Loader) -> Result<Network> {
         _ => loader.matrix("shared.weight", shape)? / (width as f32).sqrt(),
     };
     Ok(Network {
-        language_head: Linear::new(
-            language_head,
-            Tensor::zeros([1, shape[0]], loader.compute.device()),
-            loader.packing(),
-        ),
+        head: LanguageHead::new(language_head, None, loader),
         pieces: Embedding::load(loader, "shared.weight", shape)?,
-        encoder: stack(&config, loader, "encoder", is_gated)?,
+        encoder: Some(stack(&config, loader, "encoder", is_gated)?),
         decoder: stack(&config, loader, "decoder", is_gated)?,
-        vocabulary: config.vocab_size,
         start: config.decoder_start_token_id,
         window: WINDOW,
     })
@@ -127,6 +102,7 @@ fn stack(config: &Config, loader: &mut Loader, side: &str, is_gated: bool) -> Re
         width: config.d_model,
         heads,
         attention_width: heads * config.d_kv,
+        key_width: heads * config.d_kv,
         inner: config.d_ff,
         activation: if is_gated { Activation::TanhGelu } else { Activation::Relu },
         epsilon: config.layer_norm_epsilon,
@@ -142,11 +118,10 @@ fn stack(config: &Config, loader: &mut Loader, side: &str, is_gated: bool) -> Re
         false => bucket(distance.unsigned_abs(), buckets / 2, farthest) + if distance > 0 { buckets / 2 } else { 0 },
     };
     let biases = (-(farthest as isize)..=farthest as isize).map(|distance| table.rows(std::iter::once(row(distance))));
-    let norm = RmsNorm::load(loader, &format!("{side}.final_layer_norm"), shape.width, shape.epsilon)?;
-    let layers = (0..depth).map(|index| Block::load(loader, &format!("{side}.block.{index}.layer"), names, shape));
+    let layer = |loader: &mut Loader, index| Block::load(loader, &format!("{side}.block.{index}.layer"), names, shape);
     Ok(Stack {
-        layers: layers.collect::<Result<_>>()?,
-        frame: Box::new(Distances { biases: biases.collect(), norm }),
-        heads,
+        last_norm: Norm::load(loader, &format!("{side}.final_layer_norm"), shape)?,
+        distance_biases: biases.collect(),
+        ..Stack::load(loader, depth, layer)?
     })
 }

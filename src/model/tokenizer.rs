@@ -56,6 +56,7 @@ impl Tokenizer {
             let pieces = BPE::from_file(&source.require("vocab.json")?.to_string_lossy(), &merges.to_string_lossy());
             let mut inner = tokenizers::Tokenizer::new(pieces.build().map_err(broken)?);
             inner.with_pre_tokenizer(Some(ByteLevel::default().add_prefix_space(false)));
+            inner.with_decoder(Some(ByteLevel::default()));
             inner
         } else {
             let pieces = WordPiece::from_file(&source.require("vocab.txt")?.to_string_lossy()).build();
@@ -63,6 +64,7 @@ impl Tokenizer {
             let lowercase = inner.token_to_id("The").is_none();
             inner.with_normalizer(Some(BertNormalizer::new(true, true, None, lowercase))).map_err(broken)?;
             inner.with_pre_tokenizer(Some(BertPreTokenizer));
+            inner.with_decoder(Some(tokenizers::decoders::wordpiece::WordPiece::default()));
             inner
         };
         inner.with_padding(None).with_truncation(None).map_err(broken)?;
@@ -71,16 +73,17 @@ impl Tokenizer {
         if inner.get_vocab_size(false) > vocabulary {
             return Err(Error::model(source, "its tokenizer has more pieces than its weights; fetch both again"));
         }
-        let special = |names: [&str; 2]| {
+        let special = |names: &[&str]| {
             let id = names.iter().find_map(|name| inner.token_to_id(name));
             id.ok_or_else(|| Error::model(source, format!("its tokenizer has no {}; choose another model", names[0])))
         };
+        let close = special(&["[SEP]", "</s>", "<|endoftext|>", "<|end_of_text|>"])?;
         Ok(Self {
             is_word_piece: matches!(inner.get_model(), ModelWrapper::WordPiece(_)),
-            open: special(["[CLS]", "<s>"]).ok(),
+            open: special(&["[CLS]", "<s>"]).ok(),
             separators: if inner.token_to_id("[SEP]").is_some() { 1 } else { 2 },
-            close: special(["[SEP]", "</s>"])?,
-            unknown: special(["[UNK]", "<unk>"])?,
+            close,
+            unknown: special(&["[UNK]", "<unk>"]).unwrap_or(close),
             inner,
         })
     }
@@ -101,6 +104,47 @@ impl Tokenizer {
 
     pub fn mask(&self) -> Option<u32> {
         ["[MASK]", "<mask>"].into_iter().find_map(|name| self.inner.token_to_id(name))
+    }
+
+    /// T5's mark for the gap with this number.
+    pub fn sentinel(&self, number: usize) -> Option<u32> {
+        self.inner.token_to_id(&format!("<extra_id_{number}>"))
+    }
+
+    /// What a causal model's tokenizer puts before any text, which for many is nothing.
+    pub fn leading_marks(&self) -> Vec<u32> {
+        let encoding = self.inner.encode_fast("a", true).unwrap_or_default();
+        let marked = encoding.get_ids().iter().zip(encoding.get_special_tokens_mask());
+        marked.take_while(|&(_, &is_mark)| is_mark == 1).map(|(&id, _)| id).collect()
+    }
+
+    /// The pieces of `text` when it follows other words. Some tokenizers put a space before what they read alone.
+    pub fn continuation(&self, text: &str) -> Vec<u32> {
+        let joined = text.starts_with(' ').then(|| self.text(&format!("a{text}")));
+        joined
+            .and_then(|joined| Some(joined.strip_prefix(&self.text("a")[..])?.to_vec()))
+            .unwrap_or_else(|| self.text(text))
+    }
+
+    /// The pieces of running text, and for each the number of its word.
+    pub fn text_with_words(&self, text: &str) -> (Vec<u32>, Vec<Option<u32>>) {
+        let encoding = self.inner.encode(text, false).unwrap_or_default();
+        (encoding.get_ids().to_vec(), encoding.get_word_ids().to_vec())
+    }
+
+    /// Whether the pieces say all of the text that they came from.
+    pub fn spells(&self, ids: &[u32]) -> bool {
+        !ids.is_empty() && !ids.contains(&self.unknown)
+    }
+
+    /// Pairs of pieces that differ only in that the first starts with a space. WordPiece has none.
+    pub fn twins(&self) -> Vec<[u32; 2]> {
+        let all = self.inner.get_vocab(false);
+        all.iter().filter_map(|(piece, &id)| Some([id, *all.get(piece.strip_prefix(['Ġ', '▁'])?)?])).collect()
+    }
+
+    pub fn decode(&self, ids: &[u32]) -> String {
+        self.inner.decode(ids, false).unwrap_or_default()
     }
 
     /// One text, or a pair, between the model's marks.

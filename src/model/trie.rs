@@ -2,35 +2,29 @@
 
 use std::collections::HashMap;
 
-/// Node 0 holds the decoder's start mark, and every node comes after its parent.
+/// Node 0 is the root, and every node comes after its parent.
 pub struct Trie {
     pub ids: Vec<u32>,
     parents: Vec<usize>,
     pub depths: Vec<usize>,
-    /// The last node of each sequence.
-    pub ends: Vec<usize>,
+    children: HashMap<(usize, u32), usize>,
 }
 
 impl Trie {
-    pub fn new(start: u32, sequences: &[Vec<u32>]) -> Self {
-        let mut trie = Self { ids: vec![start], parents: vec![0], depths: vec![0], ends: Vec::new() };
-        let mut children = HashMap::new();
-        for sequence in sequences {
-            let end = sequence.iter().fold(0, |parent, &id| {
-                *children.entry((parent, id)).or_insert_with(|| {
-                    trie.ids.push(id);
-                    trie.parents.push(parent);
-                    trie.depths.push(trie.depths[parent] + 1);
-                    trie.ids.len() - 1
-                })
-            });
-            trie.ends.push(end);
-        }
-        trie
+    /// A chain of one or more pieces, to branch from its end.
+    pub fn new(trunk: &[u32]) -> Self {
+        let parents = (0..trunk.len()).map(|node| node.saturating_sub(1)).collect();
+        Self { ids: trunk.to_vec(), parents, depths: (0..trunk.len()).collect(), children: HashMap::new() }
     }
 
-    pub fn parent(&self, node: usize) -> usize {
-        self.parents[node]
+    /// Adds it if it is new.
+    pub fn child(&mut self, parent: usize, id: u32) -> usize {
+        *self.children.entry((parent, id)).or_insert_with(|| {
+            self.ids.push(id);
+            self.parents.push(parent);
+            self.depths.push(self.depths[parent] + 1);
+            self.ids.len() - 1
+        })
     }
 
     /// A node and those above it, which are all that it may attend to.

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use burn::tensor::Tensor;
 use half::{bf16, f16};
 use memmap2::Mmap;
-use safetensors::tensor::{Metadata, TensorView};
+use safetensors::tensor::{Metadata, TensorInfo, TensorView};
 use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -32,10 +32,15 @@ pub trait Parameters {
     fn packing(&self) -> Option<Precision>;
 }
 
-/// A weight file. Only the parts that are read take up memory.
+/// A weight file, or a checkpoint's shards. Only the parts that are read take up memory.
 #[derive(Clone)]
 pub struct Weights {
     place: String,
+    shards: Vec<Shard>,
+}
+
+#[derive(Clone)]
+struct Shard {
     bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
     header: Arc<Metadata>,
     data_start: usize,
@@ -55,7 +60,22 @@ impl Weights {
             Error::model(&place, format!("the weight file is truncated or damaged ({error}); {remedy}"))
         })?;
         let data_start = LENGTH_BYTES + header_bytes;
-        Ok(Self { place: place.to_string(), bytes: Arc::new(bytes), header: Arc::new(header), data_start })
+        let shard = Shard { bytes: Arc::new(bytes), header: Arc::new(header), data_start };
+        Ok(Self { place: place.to_string(), shards: vec![shard] })
+    }
+
+    pub fn open_shards(paths: &[PathBuf]) -> Result<Self> {
+        let files = paths.iter().map(|path| Self::open(path)).collect::<Result<Vec<_>>>()?;
+        let place = match paths {
+            [path] => Some(path.as_path()),
+            _ => paths.first().and_then(|path| path.parent()),
+        };
+        let place = place.map_or("without shards".to_owned(), |place| place.display().to_string());
+        Ok(Self { place, shards: files.into_iter().flat_map(|file| file.shards).collect() })
+    }
+
+    fn find(&self, name: &str) -> Option<(&Shard, &TensorInfo)> {
+        self.shards.iter().find_map(|shard| Some((shard, shard.header.info(name)?)))
     }
 
     pub fn error(&self, cause: impl Display) -> Error {
@@ -63,12 +83,12 @@ impl Weights {
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        self.header.info(name).is_some()
+        self.find(name).is_some()
     }
 
     /// What [`save_weights`] recorded beside the tensors.
     pub fn description<T: DeserializeOwned>(&self) -> Result<T> {
-        let json = self.header.metadata().as_ref().and_then(|entries| entries.get(DESCRIPTION));
+        let json = self.shards.iter().find_map(|shard| shard.header.metadata().as_ref()?.get(DESCRIPTION));
         let json = json.ok_or_else(|| self.error("not written by `t2t train`; give a folder that it wrote"))?;
         serde_json::from_str(json).map_err(|error| self.error(format!("its description cannot be read: {error}")))
     }
@@ -77,8 +97,9 @@ impl Weights {
     pub fn table(&self, name: &str, shape: [usize; 2]) -> Result<Table> {
         // Checkpoints converted from TensorFlow keep its names for a layer norm's parts.
         let old_name = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
-        let info = self.header.info(name).or_else(|| self.header.info(&old_name));
-        let info = info.ok_or_else(|| self.error(format!("it has no tensor {name}; choose another model")))?;
+        let found = self.find(name).or_else(|| self.find(&old_name));
+        let (shard, info) =
+            found.ok_or_else(|| self.error(format!("it has no tensor {name}; choose another model")))?;
         if info.shape != shape && (shape[0] != 1 || info.shape != shape[1..]) {
             let cause = format!("{name} has the shape {:?}, but its configuration implies {shape:?}", info.shape);
             return Err(self.error(cause));
@@ -86,8 +107,8 @@ impl Weights {
         if !matches!(info.dtype, Dtype::F32 | Dtype::F16 | Dtype::BF16) {
             return Err(self.error(format!("{name} holds {} values; choose a model in f32, f16 or bf16", info.dtype)));
         }
-        let start = self.data_start + info.data_offsets.0;
-        Ok(Table { bytes: self.bytes.clone(), start, shape, dtype: info.dtype })
+        let start = shard.data_start + info.data_offsets.0;
+        Ok(Table { bytes: shard.bytes.clone(), start, shape, dtype: info.dtype })
     }
 }
 

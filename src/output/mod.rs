@@ -22,5 +22,5 @@ pub use json::write_json_line;
 pub use read::{holds_triples, read_triples};
 pub use spreadsheet::spreadsheet_text;
 pub use summary::Summary;
-pub use table::write_verdict_row;
+pub use table::{is_terminal_control, write_verdict_row};
 pub use writer::{OutputFormat, ReportFormat, TripleWriter};

@@ -148,6 +148,6 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
 }
 
 /// Characters that a terminal obeys rather than shows: controls, and overrides of the writing direction.
-pub(super) fn is_terminal_control(c: char) -> bool {
+pub fn is_terminal_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }

@@ -119,7 +119,7 @@ impl SchemaFile {
     }
 }
 
-pub(super) fn check_name(name: &str) -> Result<(), String> {
+pub fn check_name(name: &str) -> Result<(), String> {
     let is_words =
         name.contains(char::is_alphanumeric) && !name.contains(['{', '}']) && name.len() <= LONGEST_WORDING / 2;
     is_words.then_some(()).ok_or_else(|| format!("{name:.60?} cannot be a label; give a few words, without braces"))

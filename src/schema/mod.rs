@@ -7,19 +7,20 @@ mod wording;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-pub use file::{Entry, SchemaFile};
+pub use file::{Entry, SchemaFile, check_name};
 pub use label::{Label, Slots};
 pub use wording::{Form, Wording, plain_words};
 
 use crate::error::{Error, Result};
 
 macro_rules! built_in {
-    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../prompts/schemas/", $name, ".toml")))),*] };
+    ($($folder:literal: $($name:literal)*;)*) => { [$($(($name, include_str!(concat!("../../", $folder, "/", $name, ".toml")))),*),*] };
 }
 
-pub const BUILT_IN: [(&str, &str); 11] = built_in!(
-    "general" "conll04" "fewrel" "semeval" "tacred" "ufet"
-    "crossner-ai" "crossner-literature" "crossner-music" "crossner-politics" "crossner-science"
+pub const BUILT_IN: [(&str, &str); 13] = built_in!(
+    "prompts/schemas": "general" "conll04" "fewrel" "semeval" "tacred" "ufet"
+    "crossner-ai" "crossner-literature" "crossner-music" "crossner-politics" "crossner-science";
+    "templates": "wikidata" "commonsense";
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +93,13 @@ impl Schema {
     /// In order of [`Label::index`].
     pub fn labels(&self) -> impl Iterator<Item = &Label> {
         self.entities.iter().chain(&self.relations).chain(&self.background)
+    }
+
+    /// By its name, or else by one of its aliases.
+    pub fn relation_called(&self, name: &str) -> Option<&Label> {
+        let words = plain_words(name);
+        let is_alias = |label: &&Label| label.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(&words));
+        self.relations.iter().find(|label| label.name == name).or_else(|| self.relations.iter().find(is_alias))
     }
 
     /// An entity type, then its parent, and so on.

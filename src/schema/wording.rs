@@ -28,6 +28,7 @@ pub struct Blank {
 pub struct Fixed {
     pub is_a: String,
     pub summary: String,
+    pub answer: String,
     pub anything: String,
     pub(super) background: Vec<String>,
     pub(super) gloss: String,

@@ -1,13 +1,14 @@
 //! A document as the parser has read it, for the tasks that look beyond one sentence.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::labelled::Survey;
 use super::oie::Renderer;
 use crate::document::Sentence;
 use crate::error::Result;
 use crate::syntax::{Passage, Reading, Traits, Tree, Words};
-use crate::triple::{Argument, Triple};
+use crate::triple::{Argument, Triple, Word};
 
 /// A task that reads a whole document at a time. It runs in a pool of threads, which `par_iter` draws on.
 pub trait DocumentTask: Send + Sync {
@@ -25,6 +26,8 @@ pub struct Parsed {
     pub triples: Vec<Triple>,
     /// The names that its pronouns and short forms refer to, by their head words.
     pub entities: Vec<(usize, String)>,
+    /// For its triples, if the options ask to keep them.
+    pub words: Option<Arc<[Word]>>,
 }
 
 /// Its words count from the start of the passage.

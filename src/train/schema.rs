@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use crate::engine::{Engine, Options};
 use crate::error::{Error, Result};
 use crate::io::Statements;
-use crate::mode::{Vectors, similarity};
+use crate::mode::Vectors;
+use crate::model::kernels::rows::dot;
 use crate::schema::{Entry, SchemaFile, Wording};
 use crate::syntax::Lexicon;
 use crate::task::labelled::DEFAULT_THRESHOLD;
@@ -66,7 +67,7 @@ impl Drafter {
         for (phrase, (count, _)) in ranked {
             let is_same = |first: &str| {
                 english.is_passive(first) == english.is_passive(phrase)
-                    && similarity(&known[first], &known[phrase.as_str()]) >= SAME_RELATION
+                    && dot(&known[first], &known[phrase.as_str()]) >= SAME_RELATION
             };
             match clusters.iter_mut().find(|(_, phrases)| is_same(phrases[0])) {
                 Some((total, phrases)) => {

@@ -1,8 +1,8 @@
 //! Each architecture and its head against `transformers`. `tests/fixtures/heads.py` writes the fixture.
 
 use serde::Deserialize;
-use t2t::model::heads::{Classifier, MaskFiller, SpanReader};
-use t2t::model::{Compute, ModelSource, Pieces, Precision, Seq2Seq, Tokenizer};
+use t2t::model::heads::{Classifier, SpanReader};
+use t2t::model::{Compute, Continuations, Decoder, MaskFiller, Masked, ModelSource, Pieces, Precision, Tokenizer};
 
 #[derive(Deserialize)]
 struct Fixture {
@@ -45,21 +45,24 @@ fn run(fixture: &Fixture, kind: &str, source: &ModelSource, compute: &Compute) -
         }
         "filler" => {
             let model = MaskFiller::load(source, compute).unwrap();
-            let inputs = each(&|text| pair(&model.encoder.tokenizer, text, &fixture.hypothesis));
-            let mut masked = inputs.clone();
-            masked.iter_mut().for_each(|pieces| pieces.ids[1] = model.mask);
-            let scores = inputs.iter().zip(model.log_probabilities(&masked).unwrap());
-            (
-                inputs.clone(),
-                scores.map(|(input, all)| input.ids.iter().map(|&id| all[id as usize]).collect()).collect(),
-            )
+            let inputs = each(&|text| pair(model.tokenizer(), text, &fixture.hypothesis));
+            let mut masked =
+                Vec::from_iter(inputs.iter().map(|input| Masked { pieces: input.clone(), asked: vec![1] }));
+            masked.iter_mut().for_each(|masked| masked.pieces.ids[1] = model.mask);
+            let scores = model
+                .read(&masked, |number, _, all| Vec::from_iter(inputs[number].ids.iter().map(|&id| all[id as usize])));
+            (inputs, scores.unwrap().concat())
         }
         _ => {
-            let model = Seq2Seq::load(source, compute).unwrap();
+            let model = Decoder::load(source, compute).unwrap();
             let marked = |text: &String| model.tokenizer.marked(&model.tokenizer.text(text), None);
             let (inputs, outputs) =
                 (each(&marked), Vec::from_iter(fixture.outputs.iter().map(|output| marked(output).ids)));
-            let scores = model.score(&Vec::from_iter(inputs.iter().map(|input| (input.clone(), outputs.clone()))));
+            let scores = model.score(&Vec::from_iter(inputs.iter().map(|input| Continuations {
+                input: input.clone(),
+                given: vec![model.start()],
+                outputs: outputs.clone(),
+            })));
             (inputs, scores.unwrap().iter().map(|scores| scores.concat()).collect())
         }
     }

@@ -11,10 +11,13 @@ pub use read::Dataset;
 pub use report::{LabelledReport, Row};
 pub use webnlg::score_verifier;
 
+use super::data::{mean, stratified};
+use super::extract_all;
 use crate::document::Sentence;
-use crate::engine::{Engine, Extracted, Options};
-use crate::error::{Error, Result};
+use crate::engine::{Engine, Options};
+use crate::error::Result;
 use crate::schema::SchemaFile;
+use crate::task::labelled::DEFAULT_THRESHOLD;
 use crate::triple::{Argument, Task, Triple};
 
 /// A label, and the code points of its subject and of any object.
@@ -44,10 +47,8 @@ impl LabelledGold {
     /// A seeded sample, in which each first label keeps its share. The parts share `count` equally.
     pub fn limit(mut self, count: usize) -> Self {
         let count = count.div_ceil(self.parts.len());
-        for Part { items, .. } in self.parts.iter_mut().filter(|part| part.items.len() > count) {
-            fastrand::Rng::with_seed(0).shuffle(items);
-            items.sort_by_cached_key(|item| item.facts.first().map(|fact| fact.0.clone()));
-            *items = (0..count).map(|rank| items[(2 * rank + 1) * items.len() / (2 * count)].clone()).collect();
+        for Part { items, .. } in &mut self.parts {
+            *items = stratified(std::mem::take(items), count, |item| item.facts.first().map(|fact| fact.0.clone()));
         }
         self.split += &format!(", a sample of {}", self.items().count());
         self
@@ -57,7 +58,16 @@ impl LabelledGold {
         self.parts.iter().flat_map(|part| &part.items)
     }
 
-    /// Every scored triple. A schema that the options name replaces the set's own.
+    /// A schema that the options name replaces the set's own.
+    pub fn with_schema_of(mut self, options: &Options) -> Result<Self> {
+        if options.schema.is_some() || options.labels.is_some() {
+            let schema = Options { task: self.dataset.task(), ..options.clone() }.schema_file()?;
+            self.parts.iter_mut().for_each(|part| part.schema = schema.clone());
+        }
+        Ok(self)
+    }
+
+    /// Every scored triple.
     pub fn extract(&self, options: &Options) -> Result<Vec<Triple>> {
         let options = Options {
             task: self.dataset.task(),
@@ -65,34 +75,29 @@ impl LabelledGold {
             top_k: options.top_k.or(NonZeroUsize::new(1).filter(|_| self.dataset != Dataset::Ufet)),
             ..options.clone()
         };
-        let chosen =
-            (options.schema.is_some() || options.labels.is_some()).then(|| options.schema_file()).transpose()?;
         let mut triples = Vec::new();
         for part in &self.parts {
-            let engine = Engine::with_schema(&options, chosen.as_ref().unwrap_or(&part.schema), None)?;
-            let sentences = Vec::from_iter(part.items.iter().flat_map(|item| item.sentences.clone()).map(Ok));
-            for extracted in engine.extract(sentences.into_iter()) {
-                match extracted {
-                    Ok(Extracted::Triples(found)) => triples.extend(found),
-                    // A text that t2t refuses counts as missed.
-                    Ok(_) | Err(Error::Input { .. }) => {}
-                    Err(error) => return Err(error),
-                }
-            }
+            let engine = Engine::with_schema(&options, &part.schema, None)?;
+            triples.extend(extract_all(&engine, part.items.iter().flat_map(|item| item.sentences.clone()).collect())?);
         }
         Ok(triples)
     }
 
-    /// The set's headline figure, in percent, for the triples that reach `threshold`.
-    pub fn score(&self, system: String, triples: &[Triple], threshold: f32) -> Row {
-        let threshold = if self.dataset == Dataset::Fewrel { 0.0 } else { threshold };
+    /// The set's headline figure, in percent, for the triples that reach `min_score` or else their label's threshold.
+    pub fn score(&self, system: String, triples: &[Triple], min_score: Option<f32>) -> Row {
+        let min_score = if self.dataset == Dataset::Fewrel { Some(0.0) } else { min_score };
         let mut by_doc: BTreeMap<&str, Vec<&Triple>> = BTreeMap::new();
-        for triple in triples.iter().filter(|triple| triple.score >= threshold && !triple.negated) {
+        for triple in triples.iter().filter(|triple| !triple.negated) {
             by_doc.entry(&triple.doc).or_default().push(triple);
         }
-        let predicted = |item: &Item| {
+        let predicted = |item: &Item, schema: &SchemaFile| {
             let mut own =
                 item.sentences.first().and_then(|sentence| by_doc.get(&*sentence.doc)).cloned().unwrap_or_default();
+            own.retain(|triple| {
+                let entries = if triple.task == Task::Relation { &schema.relations } else { &schema.entities };
+                let own = entries.get(&fact(triple).0).and_then(|entry| entry.threshold).map(|own| own as f32);
+                triple.score >= min_score.or(own).unwrap_or(DEFAULT_THRESHOLD)
+            });
             own.sort_by(|one, other| other.score.total_cmp(&one.score));
             // These ask for one label an item, whichever way round.
             own.truncate(if matches!(self.dataset, Dataset::Fewrel | Dataset::Semeval | Dataset::Tacred) {
@@ -103,7 +108,7 @@ impl LabelledGold {
             BTreeSet::from_iter(own.into_iter().map(fact))
         };
         let of_part = |part: &Part| {
-            let pairs = Vec::from_iter(part.items.iter().map(|item| (predicted(item), &item.facts)));
+            let pairs = Vec::from_iter(part.items.iter().map(|item| (predicted(item, &part.schema), &item.facts)));
             (part.name.clone(), 100.0 * measure(self.dataset, &pairs))
         };
         let parts = Vec::from_iter(self.parts.iter().map(of_part));
@@ -148,11 +153,6 @@ fn measure(dataset: Dataset, items: &[(BTreeSet<Fact>, &BTreeSet<Fact>)]) -> f64
         }
         Dataset::Conll04 | Dataset::Tacred | Dataset::Crossner => f1_of(&|_| true),
     }
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / f64::max(count, 1.0)
 }
 
 #[cfg(test)]

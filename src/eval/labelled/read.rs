@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Item, LabelledGold, Part};
 use crate::error::{Error, Result};
+use crate::eval::data::locate;
 use crate::io::open_text;
 use crate::schema::{Entry, SchemaFile};
 use crate::text::{GivenMention, sentences, tokenised, with_mentions};
@@ -57,17 +58,6 @@ impl Dataset {
             Self::Ufet => &["test.jsonl", "test.json", "dev.jsonl", "dev.json"],
             Self::Crossner => &["test.conll", "test.txt", "dev.conll", "dev.txt"],
         }
-    }
-}
-
-/// `path` itself, or the first of `names` in that folder.
-pub(super) fn locate(path: &Path, names: &[&str]) -> Result<PathBuf> {
-    let mut files = names.iter().flat_map(|name| [path.join(name), path.join(format!("{name}.gz"))]);
-    match path.is_dir() {
-        true => files
-            .find(|file| file.is_file())
-            .ok_or_else(|| Error::input(path.display(), format!("holds none of {}", names.join(", ")))),
-        false => Ok(path.to_owned()),
     }
 }
 

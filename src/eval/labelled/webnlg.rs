@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::read::{locate, split_name};
+use super::read::split_name;
 use super::{LabelledReport, Row};
 use crate::engine::{Verdict, Verifier};
 use crate::error::Result;
+use crate::eval::data::locate;
 use crate::io::{Statements, read_statements};
 use crate::parallel::{Pace, map_chunks};
 

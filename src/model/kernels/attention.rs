@@ -11,7 +11,7 @@ use crate::model::Layout;
 #[derive(Clone, Copy)]
 pub enum HostBias<'a> {
     None,
-    Pairs(&'a [f32]),
+    Pairs { rest: &'a [f32], is_shared: bool },
     Disentangled { rows: &'a [f32], bucket: &'a (dyn Fn(isize) -> usize + Sync) },
 }
 
@@ -67,8 +67,11 @@ impl SimdOp for PackedAttention<'_> {
                 pairs.score(isa, queries, keys, scale);
                 match &mut self.bias {
                     HostBias::None => {}
-                    HostBias::Pairs(rest) => {
-                        let bias = rest.split_off(..key_count * length).expect("there is a bias for each pair");
+                    HostBias::Pairs { rest, is_shared } => {
+                        let (bias, later) = rest.split_at(key_count * length);
+                        if !*is_shared || head + 1 == self.heads {
+                            *rest = later;
+                        }
                         for (scores, bias) in pairs.scores.chunks_exact_mut(pairs.width).zip(bias.chunks_exact(length))
                         {
                             for (score, bias) in scores.iter_mut().zip(bias) {

@@ -17,8 +17,9 @@ pub enum Activation {
     Identity,
     Relu,
     Gelu,
-    /// GELU by way of tanh, as T5 was trained with.
+    /// GELU by way of tanh, as T5 and GPT-2 were trained with.
     TanhGelu,
+    Silu,
 }
 
 impl Activation {
@@ -31,6 +32,7 @@ impl Activation {
             ),
             Self::Gelu if precision == Precision::Int8 => PolynomialGelu.map_mut(values),
             Self::TanhGelu => rten_vecmath::ApproxGelu {}.map_mut(values),
+            Self::Silu => rten_vecmath::Silu {}.map_mut(values),
             Self::Gelu => rten_vecmath::Gelu {}.map_mut(values),
         }
     }

@@ -1,7 +1,7 @@
 //! Operations on single rows.
 
 use rten_simd::SimdOp;
-use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquare, SumSquareSub};
 
 use super::vectorised;
 
@@ -34,6 +34,15 @@ pub fn normalise_sum(values: &mut [f32], residual: &[f32], scale: &[f32], bias: 
     }
 }
 
+/// Divides each row of `values` by its root mean square, and scales it.
+pub fn normalise_size(values: &mut [f32], scale: &[f32], epsilon: f32) {
+    for row in values.chunks_exact_mut(scale.len()) {
+        let size = (SumSquare::new(row).dispatch() / scale.len() as f32 + epsilon).sqrt();
+        let options = NormalizeOptions { scale: size.recip(), element_scale: Some(scale), ..Default::default() };
+        Normalize::new_mut(row, options).dispatch();
+    }
+}
+
 /// Sets `mean` to the mean of one or more `rows` of its length.
 pub fn mean_of(rows: &[f32], mean: &mut [f32]) {
     let (first, others) = rows.split_at(mean.len());
@@ -43,6 +52,12 @@ pub fn mean_of(rows: &[f32], mean: &mut [f32]) {
         let share = first.len() as f32 / rows.len() as f32;
         mean.iter_mut().for_each(|value| *value *= share);
     }
+}
+
+/// Scales a vector to length 1, unless it is 0.
+pub fn make_unit(vector: &mut [f32]) {
+    let size = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
+    vector.iter_mut().for_each(|value| *value /= size);
 }
 
 pub fn dot(one: &[f32], other: &[f32]) -> f32 {

@@ -13,7 +13,11 @@ use crate::model::kernels::attention::{HostBias, PackedAttention};
 pub enum Bias<'a> {
     None,
     /// Each sequence's `[heads, side, side]`, by key and then query, a side being the stride or else the length.
-    Pairs(&'a Tensor<1>),
+    /// If the heads share theirs, it is stored once.
+    Pairs {
+        pairs: &'a Tensor<1>,
+        is_shared: bool,
+    },
     /// DeBERTa's terms between a piece's content and its distance from the other. `rows` is the layer's
     /// `[buckets, 3 * width]` for the distances, and `bucket` gives the row for a query's position less a key's.
     Disentangled {
@@ -58,7 +62,9 @@ impl Attention<'_> {
         let (input, rows, host) = (Host::new(input), Host::new(memory.rows), std::cell::OnceCell::new());
         let bias = match self.bias {
             Bias::None => HostBias::None,
-            Bias::Pairs(pairs) => HostBias::Pairs(host.get_or_init(|| Host::new(pairs.clone())).values()),
+            Bias::Pairs { pairs, is_shared } => {
+                HostBias::Pairs { rest: host.get_or_init(|| Host::new(pairs.clone())).values(), is_shared }
+            }
             Bias::Disentangled { rows, bucket } => {
                 HostBias::Disentangled { rows: host.get_or_init(|| Host::new(rows.clone())).values(), bucket }
             }
@@ -87,8 +93,9 @@ impl Attention<'_> {
         let products = queries.clone().matmul(keys.clone().swap_dims(2, 3));
         let logits = match self.bias {
             Bias::None => products * scale,
-            Bias::Pairs(pairs) => {
-                products * scale + pairs.clone().reshape([count, heads, stride, stride]).swap_dims(2, 3)
+            Bias::Pairs { pairs, is_shared } => {
+                products * scale
+                    + pairs.clone().reshape([count, if is_shared { 1 } else { heads }, stride, stride]).swap_dims(2, 3)
             }
             Bias::Disentangled { rows, bucket } => {
                 let term = |content: Tensor<4>, column: usize, sign: isize| {
@@ -128,7 +135,11 @@ mod tests {
             |rows: usize, columns: usize| floats(random_values(rows * columns, rows as u64), [rows, columns], &device);
         let (pairs, distances) = (matrix(heads * length, length).flatten(0, 1), matrix(6, 3 * width));
         let bucket = |distance: isize| (distance + 3).clamp(0, 5) as usize;
-        let biases = [Bias::None, Bias::Pairs(&pairs), Bias::Disentangled { rows: &distances, bucket: &bucket }];
+        let biases = [
+            Bias::None,
+            Bias::Pairs { pairs: &pairs, is_shared: false },
+            Bias::Disentangled { rows: &distances, bucket: &bucket },
+        ];
         for (bias, is_crossed) in biases.map(|bias| (bias, false)).into_iter().chain([(Bias::None, true)]) {
             let layouts: [fn(usize) -> Layout; 2] =
                 [|rows| Layout::packed([rows]), |rows| Layout::padded([rows], rows)];

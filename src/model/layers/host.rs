@@ -14,6 +14,11 @@ pub fn indices<const D: usize>(values: &[usize], shape: [usize; D], device: &Dev
     Tensor::from_data(TensorData::new(values.iter().map(|&value| value as i32).collect(), shape), device)
 }
 
+pub fn pick_rows(matrix: Tensor<2>, rows: &[usize]) -> Tensor<2> {
+    let rows = indices(rows, [rows.len()], &matrix.device());
+    matrix.select(0, rows)
+}
+
 /// Waits for the device, whose failures surface here.
 pub fn read_floats<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>> {
     tensor.try_into_vec_as().map_err(device_failure)

@@ -33,15 +33,14 @@ impl Linear {
         Ok(Self::new(weight, stack(parameters, names, "bias", [1, outputs], 1)?, parameters.packing()))
     }
 
-    pub fn joined_without_bias(
-        parameters: &mut impl Parameters,
-        names: &[String],
-        inputs: usize,
-        outputs: usize,
-    ) -> Result<Self> {
-        let weight = stack(parameters, names, "weight", [outputs, inputs], 0)?;
-        let bias = Tensor::zeros([1, names.len() * outputs], &weight.device());
-        Ok(Self::new(weight, bias, parameters.packing()))
+    /// In f32 whatever the precision: a head's few rows are not worth rounding.
+    pub fn exact(parameters: &mut impl Parameters, name: &str, shape: [usize; 2], has_bias: bool) -> Result<Self> {
+        let weight = parameters.matrix(&format!("{name}.weight"), shape)?;
+        let bias = match has_bias {
+            true => parameters.matrix(&format!("{name}.bias"), [1, shape[0]])?,
+            false => Tensor::zeros([1, shape[0]], &weight.device()),
+        };
+        Ok(Self::new(weight, bias, parameters.packing().map(|_| Precision::F32)))
     }
 
     /// From `[outputs, inputs]` and `[1, outputs]`.
@@ -74,6 +73,7 @@ impl Linear {
                     Activation::Identity => output,
                     Activation::Relu => activation::relu(output),
                     Activation::Gelu => activation::gelu(output),
+                    Activation::Silu => activation::silu(output),
                     Activation::TanhGelu => activation::gelu_approximate(output),
                 }
             }

@@ -9,14 +9,16 @@ mod host;
 mod linear;
 mod lstm;
 mod norm;
+mod rotary;
 
 pub use arcs::{arc_logits, best_heads};
 pub use attention::{Attention, Bias, Memory};
-pub use block::{Block, BlockKind, BlockNames, BlockShape};
+pub use block::{Block, BlockKind, BlockNames, BlockShape, Scope};
 pub use embedding::{Embedding, pool_words};
-pub use host::{floats, indices, read_floats, read_indices};
+pub use host::{floats, indices, pick_rows, read_floats, read_indices};
 pub use linear::Linear;
 pub use lstm::BiLstm;
-pub use norm::{LayerNorm, RmsNorm};
+pub use norm::{LayerNorm, Norm};
+pub use rotary::{Rotary, Rotation};
 
 pub use super::kernels::Activation;

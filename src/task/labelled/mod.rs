@@ -7,14 +7,14 @@ mod typing;
 
 use std::ops::Range;
 
-pub use survey::Survey;
-use survey::{Kind, Mention};
+pub use survey::{Kind, Mention, Survey};
 
+use super::document;
 use crate::document::Sentence;
 use crate::error::Result;
 use crate::mode::{Answer, Judge, Recipe};
 use crate::schema::Schema;
-use crate::triple::{Argument, Explanation, Relation, Task, Triple};
+use crate::triple::{Argument, Relation, Task, Triple};
 
 /// How scored labels become triples.
 #[derive(Clone, Debug)]
@@ -30,6 +30,19 @@ pub struct Selection {
 }
 
 pub const DEFAULT_THRESHOLD: f32 = 0.5;
+
+impl Selection {
+    pub fn passes(&self, answer: &Answer) -> bool {
+        let own = answer.label.entry.threshold.map(|threshold| threshold as f32);
+        answer.score() >= self.min_score.or(own).unwrap_or(DEFAULT_THRESHOLD)
+    }
+
+    /// `answers` has the best first.
+    pub fn is_clear<'a>(&self, answers: impl IntoIterator<Item = &'a Answer<'a>>) -> bool {
+        let mut scores = answers.into_iter().map(Answer::score);
+        scores.next().unwrap_or(0.0) - scores.next().unwrap_or(0.0) >= self.min_margin
+    }
+}
 
 pub struct Labeller {
     pub task: Task,
@@ -59,17 +72,6 @@ impl Labeller {
         if self.task == Task::Relation && !has_pairs { &self.discovery_recipe } else { &self.recipe }
     }
 
-    fn passes(&self, answer: &Answer) -> bool {
-        let own = answer.label.entry.threshold.map(|threshold| threshold as f32);
-        answer.score() >= self.selection.min_score.or(own).unwrap_or(DEFAULT_THRESHOLD)
-    }
-
-    /// `answers` has the best first.
-    fn is_clear(&self, answers: &[Answer]) -> bool {
-        let mut scores = answers.iter().map(Answer::score);
-        scores.next().unwrap_or(0.0) - scores.next().unwrap_or(0.0) >= self.selection.min_margin
-    }
-
     fn triple(
         &self,
         sentence: &Sentence,
@@ -78,15 +80,9 @@ impl Labeller {
         object: Argument,
         answer: &Answer,
     ) -> Triple {
-        let explanation = || {
-            let recipe = self.recipe_for(sentence);
-            let terms = recipe.weights.weighed(&answer.terms).chain([("bias", recipe.bias)]);
-            let log_odds = terms.map(|(name, term)| (name.to_owned(), term)).collect();
-            Explanation { asked: answer.asked.clone(), log_odds, ..Explanation::default() }
-        };
         let relation = Relation { text: relation.to_owned(), spans: Vec::new() };
         Triple {
-            explain: self.selection.explain.then(explanation),
+            explain: self.selection.explain.then(|| self.recipe_for(sentence).explain(answer)),
             ..Triple::new(
                 self.task,
                 sentence.doc.clone(),
@@ -99,14 +95,7 @@ impl Labeller {
 }
 
 fn argument(sentence: &Sentence, mention: &Mention, kind: Option<&str>) -> Argument {
-    let Range { start, end } = mention.bytes;
-    Argument {
-        text: sentence.text[start..end].to_owned(),
-        start: Some(sentence.char_offset(start)),
-        end: Some(sentence.char_offset(end)),
-        kind: kind.map(str::to_owned),
-        ..Argument::default()
-    }
+    Argument { kind: kind.map(str::to_owned), ..document::argument(sentence, mention.bytes.clone()) }
 }
 
 fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {

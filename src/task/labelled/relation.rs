@@ -62,10 +62,10 @@ impl Labeller {
         for (Claim { answers, .. }, (pair, marks)) in
             self.judge.decide(self.recipe_for(sentence), claims.into_iter())?.into_iter().zip(asked)
         {
-            if self.is_clear(&answers) {
+            if self.selection.is_clear(&answers) {
                 let chosen = answers
                     .into_iter()
-                    .filter(|answer| self.passes(answer))
+                    .filter(|answer| self.selection.passes(answer))
                     .take(self.selection.top_k.unwrap_or(usize::MAX));
                 held.extend(chosen.map(|answer| Held { pair, answer, marks }));
             }
@@ -78,11 +78,9 @@ impl Labeller {
             let [subject, object] = [(pair[0], &entry.subject), (pair[1], &entry.object)].map(|(index, wanted)| {
                 argument(sentence, &survey.mentions[index], fitting(wanted, index).map(|(kind, _)| kind))
             });
-            let mut triple = self.triple(sentence, subject, &answer.label.name, object, &answer);
-            if let Some(marks) = marks {
-                (triple.negated, triple.modality) = (marks.negated, marks.modality);
-                (triple.source, triple.condition) = (marks.source.clone(), marks.condition.clone());
-            }
+            let triple = marks
+                .into_iter()
+                .fold(self.triple(sentence, subject, &answer.label.name, object, &answer), Triple::with_marks_of);
             (triple, pair.map(|index| survey.mentions[index].head))
         });
         Ok(triples.collect())
@@ -171,13 +169,14 @@ fn claim<'a>(
     pair: [&Mention; 2],
     labels: impl Iterator<Item = &'a Label>,
 ) -> (Claim<'a>, Option<&'a Triple>) {
-    let marked = survey.scope(pair).filter(|clause| clause.triple.negated || clause.triple.modality.is_some());
+    let marked = survey.scope(pair).filter(|clause| clause.bare.is_some());
     let within = |text: &str, mention: &Mention| {
         let start = text.find(&sentence.text[mention.bytes.clone()])?;
         Some(start..start + mention.bytes.len())
     };
     let bare = marked.and_then(|clause| {
-        Some((clause.bare.as_str(), within(&clause.bare, pair[0])?, within(&clause.bare, pair[1])?))
+        let bare = clause.bare.as_deref()?;
+        Some((bare, within(bare, pair[0])?, within(bare, pair[1])?))
     });
     // A denial that could not be taken out of the text is the models' to see, and they abstain.
     let marks = marked.map(|clause| &clause.triple).filter(|triple| bare.is_some() || !triple.negated);

@@ -19,7 +19,7 @@ const MOST_ATTENDED: usize = 2;
 const INSIDE_PHRASE: Deps = Deps::of(&[Dep::Compound, Dep::Flat, Dep::Amod, Dep::Nummod, Dep::NmodDesc, Dep::Fixed]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
     Given,
     Name,
     /// A name inside another.
@@ -29,10 +29,12 @@ pub(super) enum Kind {
     /// Any other noun phrase, or a number.
     Phrase,
     Pronoun,
+    /// A single word that is none of those.
+    Word,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Mention {
+pub struct Mention {
     pub bytes: Range<usize>,
     /// Words of the sentence, as is `head`.
     pub words: Range<usize>,
@@ -48,14 +50,13 @@ pub(super) struct Clause {
     object: Vec<usize>,
     heads: [Option<usize>; 2],
     pub triple: Triple,
-    /// What it would say if it were plainly asserted.
-    pub bare: String,
+    /// What it would say if it were plainly asserted, unless it is.
+    pub bare: Option<String>,
 }
 
 #[derive(Default)]
 pub struct Survey {
-    pub(super) mentions: Vec<Mention>,
-    /// Best first within a passage.
+    pub mentions: Vec<Mention>,
     clauses: Vec<Clause>,
     /// Names that are near each other in the tree, as indices into `mentions`.
     near: Vec<[usize; 2]>,
@@ -68,8 +69,7 @@ impl Survey {
     /// Starts with the mentions that the input gives.
     pub fn new(sentence: &Sentence) -> Self {
         let mentions = sentence.given.iter().flat_map(|given| &given.mentions).map(|(bytes, given_type)| {
-            let first = sentence.word_bytes.partition_point(|word| word.end <= bytes.start);
-            let words = first..sentence.word_bytes.partition_point(|word| word.start < bytes.end);
+            let words = sentence.words_of(bytes);
             Mention { bytes: bytes.clone(), words, head: None, kind: Kind::Given, given_type: given_type.clone() }
         });
         Self { mentions: mentions.collect(), ..Self::default() }
@@ -80,19 +80,10 @@ impl Survey {
         let (tree, shift) = (&reading.tree, |words: &[usize]| Vec::from_iter(words.iter().map(|word| start + word)));
         let first = self.mentions.len();
         if sentence.given.is_none() {
-            let words = Vec::from_iter(sentence.words().skip(start).take(tree.words().len()));
-            self.mentions.extend(find(reading, &words).into_iter().map(|(words, kind)| {
-                let words = start + words.start..start + words.end;
-                let bytes = sentence.word_bytes[words.start].start..sentence.word_bytes[words.end - 1].end;
-                Mention { bytes, words, head: None, kind, given_type: None }
-            }));
+            self.mentions.extend(Mention::all(sentence, reading, start));
         }
         for mention in self.mentions.iter_mut().filter(|mention| mention.head.is_none()) {
-            let own = mention
-                .words
-                .clone()
-                .filter_map(|word| word.checked_sub(start).filter(|word| tree.words().contains(word)));
-            mention.head = own.min_by_key(|&word| tree.ancestry(word).count()).map(|head| start + head);
+            mention.head = head_of(reading, &mention.words, start);
         }
         let names = || (first..self.mentions.len()).filter(|&index| self.mentions[index].kind == Kind::Name);
         let is_near =
@@ -109,7 +100,7 @@ impl Survey {
             object: shift(&draft.object),
             heads: draft.heads.map(|head| head.map(|head| start + head)),
             triple: renderer.triple(draft, false),
-            bare: bare(draft, reading, renderer),
+            bare: (draft.meaning.negated || draft.meaning.modality.is_some()).then(|| bare(draft, reading, renderer)),
         }));
     }
 
@@ -173,8 +164,15 @@ impl Survey {
         self.clause(pair).map(|(clause, _)| clause).filter(is_direct).or(smallest)
     }
 
+    /// The smallest open triple that has one of `words` after its subject. Its marks hold of them.
+    pub fn marks(&self, words: Range<usize>) -> Option<&Triple> {
+        let has = |clause: &&Clause| clause.relation.iter().chain(&clause.object).any(|word| words.contains(word));
+        let size = |clause: &&Clause| clause.slots().map(Vec::len).sum::<usize>();
+        self.clauses.iter().filter(has).min_by_key(size).map(|clause| &clause.triple)
+    }
+
     /// The relation of the pair's open triple, or else the words that both attend to most.
-    pub(super) fn link(&self, sentence: &Sentence, pair: [&Mention; 2]) -> Link {
+    pub fn link(&self, sentence: &Sentence, pair: [&Mention; 2]) -> Link {
         let text = |word: usize| &sentence.text[sentence.word_bytes[word].clone()];
         if let Some((clause, is_forward)) = self.clause(pair) {
             return Link {
@@ -214,6 +212,21 @@ impl Survey {
 }
 
 impl Mention {
+    /// Its last word stands for its head.
+    pub fn new(sentence: &Sentence, words: Range<usize>, kind: Kind) -> Self {
+        Self { bytes: sentence.bytes_of(&words), head: Some(words.end - 1), words, kind, given_type: None }
+    }
+
+    /// The names of a passage whose first word is `start`, then its other noun phrases.
+    pub fn all(sentence: &Sentence, reading: &Reading, start: usize) -> Vec<Self> {
+        let words = Vec::from_iter(sentence.words().skip(start).take(reading.tree.words().len()));
+        let mention = |(words, kind): (Range<usize>, Kind)| Self {
+            head: head_of(reading, &words, 0).map(|head| start + head),
+            ..Self::new(sentence, start + words.start..start + words.end, kind)
+        };
+        find(reading, &words).into_iter().map(mention).collect()
+    }
+
     pub fn is_common_noun(&self) -> bool {
         matches!(self.kind, Kind::Term | Kind::Phrase)
     }
@@ -229,7 +242,13 @@ impl Clause {
     }
 }
 
-/// Names first, then the other noun phrases.
+/// The highest of those `words` that lie in a passage whose first word is `start`.
+fn head_of(reading: &Reading, words: &Range<usize>, start: usize) -> Option<usize> {
+    let own =
+        words.clone().filter_map(|word| word.checked_sub(start).filter(|word| reading.tree.words().contains(word)));
+    own.min_by_key(|&word| reading.tree.ancestry(word).count()).map(|head| start + head)
+}
+
 fn find(reading: &Reading, words: &[&str]) -> Vec<(Range<usize>, Kind)> {
     let (tree, finder) = (&reading.tree, Names::new(reading, words));
     let names = finder.whole();

@@ -62,7 +62,7 @@ impl Labeller {
             Kind::Given | Kind::Name | Kind::Term => true,
             Kind::InnerName => self.selection.nested,
             Kind::Phrase => !is_ner || self.names_its_type(&sentence.text, mention),
-            Kind::Pronoun => !is_ner,
+            Kind::Pronoun | Kind::Word => !is_ner,
         };
         let mentions = Vec::from_iter(survey.mentions.iter().filter(is_wanted));
         let mut typed = Vec::new();
@@ -74,11 +74,11 @@ impl Labeller {
             };
             let is_own = |answer: &&Answer| answer.label.index < self.schema.entities.len();
             answers.truncate(answers.iter().take_while(is_own).count());
-            if self.is_clear(&answers) && !(is_ner && answers.iter().any(is_label)) {
+            if self.selection.is_clear(&answers) && !(is_ner && answers.iter().any(is_label)) {
                 if !is_ner {
                     self.add_parents(&mut answers);
                 }
-                answers.retain(|answer| self.passes(answer));
+                answers.retain(|answer| self.selection.passes(answer));
                 answers.truncate(self.selection.top_k.unwrap_or(if is_ner { 1 } else { usize::MAX }));
                 typed.extend((!answers.is_empty()).then_some((mention, answers)));
             }

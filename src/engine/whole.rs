@@ -1,0 +1,55 @@
+//! The stage after the pipeline, for the tasks that read a whole document at a time.
+
+use std::sync::Arc;
+
+use rayon::ThreadPool;
+
+use super::document::Step;
+use super::{Extracted, Options, annotation};
+use crate::error::Result;
+use crate::parallel::{Pace, map_chunks, pool};
+use crate::task::document::{DocumentTask, Parsed};
+
+/// A document's parses are held until its end, at about 15 kB a sentence.
+pub const MOST_SENTENCES: usize = 50_000;
+/// Each document comes with an event or two, so this is a few documents.
+const STEPS_AT_ONCE: usize = 6;
+
+#[derive(Clone)]
+pub struct DocumentStage {
+    task: Arc<dyn DocumentTask>,
+    /// Shared by all documents, so that one long one gets every thread.
+    pool: Arc<ThreadPool>,
+    date: Option<jiff::civil::Date>,
+}
+
+impl DocumentStage {
+    pub fn new(task: Arc<dyn DocumentTask>, options: &Options) -> Self {
+        Self { task, pool: Arc::new(pool(options.models.threads())), date: options.date }
+    }
+
+    pub fn run(self, steps: impl Iterator<Item = Step> + Send + 'static) -> impl Iterator<Item = Result<Extracted>> {
+        let pace = Pace { threads: self.pool.current_num_threads(), chunk: STEPS_AT_ONCE };
+        let finish = move |step| match step {
+            Step::Ready(result) => vec![result],
+            Step::Whole(sentences) => {
+                self.read(&sentences).map_or_else(|error| vec![Err(error)], |all| all.map(Ok).collect())
+            }
+        };
+        map_chunks(steps, pace, move |steps| Vec::from_iter(steps.into_iter().flat_map(&finish))).flatten()
+    }
+
+    fn read(&self, sentences: &[Parsed]) -> Result<impl Iterator<Item = Extracted> + use<>> {
+        let found = self.pool.install(|| self.task.triples(sentences));
+        let mut triples = found.map_err(|error| error.within(&sentences[0].sentence.doc))?;
+        triples.sort_by_key(|triple| triple.sentence.index);
+        for triple in &mut triples {
+            let place = sentences.binary_search_by_key(&triple.sentence.index, |parsed| parsed.sentence.index);
+            let Ok(Parsed { sentence, words, .. }) = place.map(|place| &sentences[place]) else { continue };
+            annotation::add_values(triple, sentence.date().or(self.date));
+            (triple.page, triple.words) = (sentence.page, words.clone());
+        }
+        let runs = triples.chunk_by(|one, other| one.sentence.index == other.sentence.index);
+        Ok(Vec::from_iter(runs.map(|run| Extracted::Triples(run.to_vec()))).into_iter())
+    }
+}

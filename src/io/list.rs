@@ -1,0 +1,71 @@
+//! Lists of names: one a line, or one column of a table.
+
+use std::io::BufRead;
+use std::path::Path;
+
+use super::open::{open_text, open_unpacked};
+use super::read::{self, Input, Isolation};
+use super::{InputFormat, InputOptions};
+use crate::error::{Error, Result};
+
+/// In order of preference.
+const USUAL_FIELDS: [&str; 7] = ["subject", "sub_label", "name", "entity", "person", "candidate", "text"];
+
+/// Blank entries are passed over. A table of one column needs no header.
+pub fn read_list(path: &Path, field: Option<&str>) -> Result<Vec<String>> {
+    use InputFormat::*;
+    let format = InputFormat::by_ending(path).filter(|format| matches!(format, Csv | Tsv | Json | Jsonl | Parquet));
+    let entries = match (format, field) {
+        (Some(format), Some(field)) => column(path, format, field)?,
+        (Some(format), None) => usual_column(path, format)?,
+        (None, Some(_)) => {
+            return Err(Error::input(path.display(), "has no columns; end a table's name in .csv or .tsv"));
+        }
+        (None, None) => column(path, Lines, "")?,
+    };
+    let cleaned = entries.iter().map(|entry| Vec::from_iter(entry.split_whitespace()).join(" "));
+    Ok(cleaned.filter(|entry| !entry.is_empty()).collect())
+}
+
+fn pieces(path: &Path, input_format: InputFormat, field: &str) -> Result<read::Pieces> {
+    let input = Input {
+        name: path.display().to_string(),
+        bytes: open_unpacked(path, Default::default())?,
+        file: None,
+        options: InputOptions { input_format, text_field: Some(field.to_owned()), ..InputOptions::default() },
+        reads_mentions: false,
+    };
+    let reworded = |cause: String| Error::input(path.display(), cause.replace("--text-field", "--subject-field"));
+    read::pieces(input, &Isolation::default()).map_err(reworded)
+}
+
+fn column(path: &Path, format: InputFormat, field: &str) -> Result<Vec<String>> {
+    let mut entries: Vec<String> = Vec::new();
+    for piece in pieces(path, format, field)? {
+        let piece = piece?;
+        entries.extend(piece.starts.map(|_| String::new()));
+        entries.last_mut().into_iter().for_each(|entry| entry.push_str(&piece.text));
+    }
+    Ok(entries)
+}
+
+fn usual_column(path: &Path, format: InputFormat) -> Result<Vec<String>> {
+    let is_there = |field: &&str| {
+        pieces(path, format, field).is_ok_and(|mut pieces| pieces.next().is_none_or(|piece| piece.is_ok()))
+    };
+    if let Some(field) = USUAL_FIELDS.into_iter().find(is_there) {
+        return column(path, format, field);
+    }
+    let first = open_text(path)?.lines().map_while(std::io::Result::ok).find(|line| !line.trim().is_empty());
+    let is_one_cell =
+        |line: String| line.split('"').step_by(2).all(|unquoted| !unquoted.contains([',', ';', '\t', '|']));
+    if !matches!(format, InputFormat::Csv | InputFormat::Tsv) || !first.is_some_and(is_one_cell) {
+        // This fails, and says what there is to choose from.
+        return column(path, format, USUAL_FIELDS[0]);
+    }
+    let unquoted = |line: String| match line.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) => inner.replace("\"\"", "\""),
+        None => line,
+    };
+    Ok(column(path, InputFormat::Lines, "")?.into_iter().map(unquoted).collect())
+}

@@ -1,0 +1,58 @@
+//! Files of facts, in LAMA's form.
+
+use std::io::BufRead;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+use crate::io::open_text;
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Fact {
+    #[serde(rename = "sub_label", alias = "subject")]
+    pub subject: String,
+    #[serde(rename = "obj_label", alias = "object")]
+    pub object: String,
+    #[serde(rename = "predicate_id", alias = "relation")]
+    pub relation: Option<String>,
+    #[serde(default)]
+    masked_sentences: Vec<String>,
+    #[serde(default)]
+    evidences: Vec<Evidence>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Evidence {
+    masked_sentence: Option<String>,
+}
+
+impl Fact {
+    /// The first sentence that states it, with the object put back.
+    pub fn evidence(&self) -> Option<String> {
+        let listed = self.evidences.iter().filter_map(|evidence| evidence.masked_sentence.as_ref());
+        Some(self.masked_sentences.iter().chain(listed).next()?.replace("[MASK]", &self.object))
+    }
+}
+
+pub fn read_facts(path: &Path) -> Result<Vec<Fact>> {
+    let mut facts = Vec::new();
+    read_json_lines(path, |fact| {
+        facts.push(fact);
+        Ok(())
+    })?;
+    Ok(facts)
+}
+
+/// Gives `take` each line's value. A fault, or a cause that it returns, is an error at that line.
+pub fn read_json_lines<T: DeserializeOwned>(path: &Path, mut take: impl FnMut(T) -> Result<(), String>) -> Result<()> {
+    for (line, number) in open_text(path)?.lines().zip(1..) {
+        let taken = line.map_err(|error| error.to_string()).and_then(|line| match line.trim() {
+            "" => Ok(()),
+            line => take(serde_json::from_str(line).map_err(|error| error.to_string().replace(" at line 1 ", " at "))?),
+        });
+        taken.map_err(|cause| Error::input(format!("{}:{number}", path.display()), cause))?;
+    }
+    Ok(())
+}
