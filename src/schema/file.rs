@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::LabelKind;
+use super::event::{self, EventEntry, RoleEntry};
 use super::label::placeholders;
 use crate::error::{Error, Result};
 
@@ -19,6 +20,14 @@ pub struct SchemaFile {
     pub entities: BTreeMap<String, Entry>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub relations: BTreeMap<String, Entry>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub events: BTreeMap<String, EventEntry>,
+    /// Wordings that a role has in every event type that lists it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub roles: BTreeMap<String, RoleEntry>,
+    /// What a chain of events may amount to.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub processes: BTreeMap<String, EventEntry>,
 }
 
 /// What a schema says of one label. `docs/schemas.md` describes each key.
@@ -64,6 +73,7 @@ impl SchemaFile {
                 file.check(name, entry, kind).map_err(|(key, cause)| at(position(text, table, name, key), &cause))?;
             }
         }
+        event::check(&file, text).map_err(|(byte, cause)| at(byte, &cause))?;
         Ok(file)
     }
 
@@ -126,7 +136,7 @@ pub fn check_name(name: &str) -> Result<(), String> {
 }
 
 /// `wanted` is in order of name.
-fn check_wording(text: &str, wanted: &[&str]) -> Result<(), String> {
+pub(super) fn check_wording(text: &str, wanted: &[&str]) -> Result<(), String> {
     let mut found = Vec::from_iter(placeholders(text));
     found.sort_unstable();
     found.dedup();

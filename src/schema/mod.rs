@@ -1,5 +1,6 @@
 //! The labels that a user wants, and how each is put into words.
 
+mod event;
 mod file;
 mod label;
 mod wording;
@@ -7,6 +8,7 @@ mod wording;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use event::{EventEntry, RoleEntry};
 pub use file::{Entry, SchemaFile, check_name};
 pub use label::{Label, Slots};
 pub use wording::{Form, Wording, plain_words};
