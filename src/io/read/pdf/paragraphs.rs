@@ -147,7 +147,9 @@ impl<'a> Layout<'a> {
             if is_lower(next) { is_new_column || !has_stop(line) } else { is_new_column && !has_heading_between };
         let is_near = next.page <= line.page + 1 && is_sized_like(line, next, 0.06) && !is_item(line, next);
         let is_header = line.is_in_margin && blocks[block].len() == 1 && !is_lower(line) && !is_lower(next);
-        (goes_on && is_near && !is_header && self.is_full(index, next)).then_some(sequel)
+        // A table or code that runs past the column makes the lines near it look short.
+        let turns_page = next.page != line.page && blocks[block].len() > 1 && is_lower(next) && !has_stop(line);
+        (goes_on && is_near && !is_header && (turns_page || self.is_full(index, next))).then_some(sequel)
     }
 
     /// Whether a line left no room for the first word of `next`. The slack allows for a ragged edge.
