@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use super::document::{Document, Referent};
 use super::name::Form;
-use super::predicate::{Context, KNOWN, Predicate};
+use super::predicate::{Context, KNOWN, Object, Predicate};
 use super::words::{fold, traits};
 use super::{Edge, Entities, Evidence, Graph, Kind, Mention, Node, Overrides, contradiction, id};
 use crate::syntax::Traits;
 use crate::triple::{Argument, Task, Triple};
+use crate::value::{self, Value};
 
 /// How a triple is to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,14 +117,14 @@ impl Builder {
             {
                 let triples = Vec::from_iter(part.iter().map(|&triple| &evidence[triple]));
                 let scope = if is_mixed { id(doc, &[&triples[0].sentence.text]) } else { doc.to_string() };
-                let arguments = Document::resolve(&triples, &scope, (&entities, &overrides), &mut |triple| {
-                    predicates.of(triple, false)
+                let arguments = Document::resolve(&triples, &scope, (&entities, &overrides), |triple| {
+                    predicates.of(triple, Object::Other)
                 });
                 for ((&index, triple), [subject, object]) in part.iter().zip(&triples).zip(arguments) {
                     if triple.shape == Shape::Same {
                         continue;
                     }
-                    let predicate = predicates.of(triple, can_act(&object, &triple.object.text));
+                    let predicate = predicates.of(triple, role_of(&object, &triple.object.text));
                     let [subject, object] = [nodes.add(subject, &triple.subject), nodes.add(object, &triple.object)];
                     links.push(Link { subject, predicate, object, triple: index });
                 }
@@ -132,8 +133,8 @@ impl Builder {
         let (nodes, places) = nodes.finish();
         for link in &mut links {
             (link.subject, link.object) = (places[link.subject], places[link.object]);
-            let is_symmetric =
-                KNOWN.symmetric.contains(&*link.predicate.text) && nodes[link.object].kind != Kind::Value;
+            let is_symmetric = KNOWN.symmetric.contains(&*link.predicate.text)
+                && [link.subject, link.object].iter().all(|&node| nodes[node].kind <= Kind::Name);
             if if is_symmetric { link.object < link.subject } else { link.predicate.is_swapped } {
                 (link.subject, link.object) = (link.object, link.subject);
             }
@@ -154,6 +155,12 @@ impl Builder {
     }
 }
 
+impl Mention {
+    pub(super) fn value(&self) -> Option<Value> {
+        self.value.as_deref().and_then(Value::parse).or_else(|| value::of_argument(&self.text, None))
+    }
+}
+
 impl Evidence {
     /// By place first, and then by everything else, so that no tie is left to the order of input.
     fn compare(&self, other: &Self) -> std::cmp::Ordering {
@@ -169,14 +176,13 @@ impl Evidence {
 }
 
 /// "By 2010", "by Tuesday" and "by car" name nobody who acts.
-fn can_act(object: &Referent, text: &str) -> bool {
+fn role_of(object: &Referent, text: &str) -> Object {
+    let is_measure =
+        |word: &str| traits(word).any(Traits::TIME | Traits::QUANTITY) || word.contains(|c: char| c.is_ascii_digit());
     match object.kind {
-        Kind::Linked | Kind::Name | Kind::Pronoun => true,
-        Kind::Phrase => {
-            !text.contains(|c: char| c.is_ascii_digit())
-                && !fold(text).split(' ').any(|word| traits(word).any(Traits::TIME | Traits::QUANTITY))
-        }
-        _ => false,
+        Kind::Linked | Kind::Name => Object::Name,
+        Kind::Pronoun | Kind::Phrase if !fold(text).split(' ').any(is_measure) => Object::Agent,
+        _ => Object::Other,
     }
 }
 
@@ -184,8 +190,8 @@ fn can_act(object: &Referent, text: &str) -> bool {
 struct Predicates(HashMap<(Arc<str>, Shape, Context), Predicate>);
 
 impl Predicates {
-    fn of(&mut self, triple: &Evidence, object_can_act: bool) -> Predicate {
-        let context = Context { is_negated: triple.negated, object_can_act };
+    fn of(&mut self, triple: &Evidence, object: Object) -> Predicate {
+        let context = Context { is_negated: triple.negated, object };
         let predicate =
             self.0.entry((triple.relation.clone(), triple.shape, context)).or_insert_with(|| match triple.shape {
                 Shape::Open => Predicate::open(&triple.relation, context),
@@ -193,9 +199,7 @@ impl Predicates {
                 _ => Predicate::label(&triple.relation),
             });
         // A value is never a subject.
-        match predicate.is_swapped && super::document::value_of(&triple.object).is_some()
-            || triple.object.text.is_empty() && predicate.is_swapped
-        {
+        match predicate.is_swapped && (triple.object.text.is_empty() || triple.object.value().is_some()) {
             true => Predicate::label(&triple.relation),
             false => predicate.clone(),
         }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::predicate::KNOWN;
-use super::words::FILE;
+use super::words::{FILE, fold};
 use super::{Edge, Kind, Node};
 use crate::triple::Modality;
 use crate::value::Value;
@@ -42,6 +42,15 @@ pub fn flag(edges: &mut [Edge], nodes: &[Node]) {
         opposites.entry(other).or_default().push(one);
     }
 
+    // "Paid taxes" and "did not pay taxes" clash, though each has its own node for the words.
+    let denied: HashSet<_> = claims().filter(|edge| edge.negated).map(|edge| (edge.subject, &*edge.relation)).collect();
+    let worded = |edge: &Edge| {
+        let object = &nodes[edge.object];
+        let is_wanted = object.kind == Kind::Phrase && denied.contains(&(edge.subject, &*edge.relation));
+        is_wanted.then(|| (edge.subject, edge.relation.clone(), fold(&object.label)))
+    };
+    let wordings: HashSet<_> = claims().filter_map(|edge| Some((worded(edge)?, edge.negated))).collect();
+
     let is_contradicted = |edge: &Edge| {
         let (subject, relation, object) = (edge.subject, &*edge.relation, edge.object);
         let is_excluded = || {
@@ -52,8 +61,9 @@ pub fn flag(edges: &mut [Edge], nodes: &[Node]) {
                 || dating(edge).is_some_and(|(key, days)| *days.end() < dates[&key].0 || dates[&key].1 < *days.start())
                 || is_sole(edge) && subjects[&(relation, object)] != (subject, subject)
         };
-        is_claim(edge)
-            && (stated.contains(&(subject, relation, object, !edge.negated)) || !edge.negated && is_excluded())
+        let is_denied = stated.contains(&(subject, relation, object, !edge.negated))
+            || worded(edge).is_some_and(|words| wordings.contains(&(words, !edge.negated)));
+        is_claim(edge) && (is_denied || !edge.negated && is_excluded())
     };
     let flags = Vec::from_iter(edges.iter().map(is_contradicted));
     edges.iter_mut().zip(flags).for_each(|(edge, flag)| edge.contradiction = flag);

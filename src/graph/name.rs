@@ -175,8 +175,8 @@ impl Name {
         // "The US President" and "Late March" change their bearer, and "Stephen King" and "Theresa May" do not.
         let is_office = traits(&last.folded).any(Traits::ROLE | Traits::TIME)
             && !last.entry.is_surname()
-            && !last.entry.is(List::Generic)
-            && !(words.len() > 1 && (is_given(&first.folded) || name.sense == Some(PERSON)))
+            && name.gender == Traits::NONE
+            && !(words.len() > 1 && is_given(&first.folded))
             || words.len() > 2 && words.windows(2).any(|pair| pair[0].is_title() && pair[1].is_function());
         let is_name = first.is_capitalised() && !first.is_function() && fits(last) && !is_office;
         if !is_name || !words.iter().all(|word| fits(word) || can_join(word)) {

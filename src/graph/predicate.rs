@@ -14,6 +14,8 @@ pub struct Predicate {
     pub text: Arc<str>,
     /// It holds from the triple's object to its subject.
     pub is_swapped: bool,
+    /// Its object says what its subject is: "is", "has become", "sounded".
+    pub is_linking: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,43 +31,66 @@ const TENSES: [Tense; 3] = [Tense::Present, Tense::Past, Tense::Future];
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Context {
     pub is_negated: bool,
-    /// A "by" before the object would name who acts, rather than a time, an amount or a means.
-    pub object_can_act: bool,
+    pub object: Object,
 }
 
-const PLAIN: Context = Context { is_negated: false, object_can_act: true };
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Object {
+    Name,
+    /// A phrase that, after "by", says who acts.
+    Agent,
+    /// A time, an amount or a means, or not yet known.
+    Other,
+}
+
+const PLAIN: Context = Context { is_negated: false, object: Object::Name };
 
 impl Predicate {
     /// For words of the text.
     pub fn open(text: &str, context: Context) -> Self {
-        Self::plain(text, context).paraphrased()
+        let plain = Self::plain(text, context);
+        if context.object != Object::Name && KNOWN.named.contains(&*plain.text) { plain } else { plain.paraphrased() }
     }
 
     /// For a schema's label, which is never taken for another.
     pub fn label(text: &str) -> Self {
-        Self { text: text.trim().to_lowercase().replace('_', " ").into(), is_swapped: false }
+        Self { text: text.trim().to_lowercase().replace('_', " ").into(), is_swapped: false, is_linking: false }
     }
 
     pub fn paraphrased(self) -> Self {
         match KNOWN.paraphrases.get(&self.text) {
-            Some(usual) => Self { text: usual.text.clone(), is_swapped: self.is_swapped != usual.is_swapped },
+            Some(usual) => Self { text: usual.text.clone(), is_swapped: self.is_swapped != usual.is_swapped, ..self },
             None => self,
         }
     }
 
     fn plain(text: &str, context: Context) -> Self {
         let words = words(text, context.is_negated);
-        let (words, is_swapped) = simple_form(&words, context).unwrap_or((words, false));
-        Self { text: if words.is_empty() { text.into() } else { words.join(" ").into() }, is_swapped }
+        // Adverbs before the main verb go to the front, whichever auxiliary they follow.
+        let group = words.iter().position(|word| !is_auxiliary(word) && !is_adverb(word)).unwrap_or(0);
+        let (adverbs, auxiliaries): (Vec<_>, Vec<_>) = words[..group].iter().cloned().partition(|word| is_adverb(word));
+        let simple = simple_form(&[&auxiliaries, &words[group..]].concat(), context);
+        let (words, is_swapped) =
+            simple.map_or((words, false), |(simple, is_swapped)| ([adverbs, simple].concat(), is_swapped));
+        let last = words.iter().rfind(|word| !is_adverb(word));
+        let is_linking = !is_swapped && last.is_some_and(|word| look_up(&verb(word)).is(List::Linking));
+        Self { text: if words.is_empty() { text.into() } else { words.join(" ").into() }, is_swapped, is_linking }
     }
 }
 
 /// In lower case and the singular, without contractions, articles, idle adverbs or the word that negates.
 fn words(text: &str, is_negated: bool) -> Vec<String> {
     let (grammar, mut words) = (&FILE.grammar, Vec::<String>::new());
-    for word in text.split_whitespace().map(normal_form) {
-        let stem = word.strip_suffix(&grammar.negative_ending).filter(|_| !FILE.contractions.contains_key(&*word));
-        let parts = stem.map_or([&*word, ""], |stem| [stem, &grammar.negative_ending]);
+    let [ceasing, negator] = &grammar.ceasing;
+    let text = Vec::from_iter(text.split_whitespace().map(normal_form)).join(" ").replace(ceasing, negator);
+    for (word, next) in text.split(' ').zip(text.split(' ').skip(1).chain([""])) {
+        // Before a participle, "'s" may be "is" or "has".
+        if word == grammar.possessive_ending && is_past(next) {
+            words.push(word.into());
+            continue;
+        }
+        let stem = word.strip_suffix(&grammar.negative_ending).filter(|_| !FILE.contractions.contains_key(word));
+        let parts = stem.map_or([word, ""], |stem| [stem, &grammar.negative_ending]);
         let parts =
             parts.into_iter().flat_map(|part| FILE.contractions.get(part).map_or(part, |full| full).split_whitespace());
         words.extend(parts.map(|part| grammar.singular.get(part).map_or(part, |singular| singular).to_owned()));
@@ -91,7 +116,7 @@ fn is_auxiliary(word: &str) -> bool {
 }
 
 fn is_adverb(word: &str) -> bool {
-    look_up(word).is(List::Adverb) || word.ends_with(&FILE.grammar.adverb_ending)
+    look_up(word).is(List::Adverb) || word.ends_with(&FILE.grammar.adverb_ending) && !look_up(word).is(List::Verb)
 }
 
 /// A past tense or a past participle.
@@ -108,7 +133,7 @@ fn simple_form(words: &[String], context: Context) -> Option<(Vec<String>, bool)
     let is = |word: &str, auxiliary: &String| verb(word) == *auxiliary;
     let tense_of = |word: &str| if is_past(word) { Tense::Past } else { Tense::Present };
     let is_stative = |word: &str| look_up(&verb(word)).is(List::Stative);
-    let by_agent = |rest: &[String]| context.object_can_act && matches!(rest, [by] if *by == grammar.by);
+    let by_agent = |rest: &[String]| context.object != Object::Other && matches!(rest, [by] if *by == grammar.by);
     let active = |tense, word: &str, rest: &[String]| Some(([&[conjugate(&verb(word), tense)], rest].concat(), false));
     let passive = |tense, word: &String, rest: &[String]| match by_agent(rest) {
         true => Some((vec![conjugate(&verb(word), tense)], true)),
@@ -142,7 +167,7 @@ fn simple_form(words: &[String], context: Context) -> Option<(Vec<String>, bool)
             active(Tense::Past, main, rest)
         }
         // Without a negation, "did" is more often a verb of its own: "did research on".
-        [does, main, rest @ ..] if is(does, &grammar.r#do) && context.is_negated && !is_adverb(main) => {
+        [does, main, rest @ ..] if is(does, &grammar.r#do) && context.is_negated => {
             Some(([&[conjugate(main, tense_of(does))], rest].concat(), false))
         }
         [main, rest @ ..]
@@ -197,6 +222,7 @@ fn conjugate(verb: &str, tense: Tense) -> String {
 /// The lists of relations, in every tense.
 pub struct Known {
     paraphrases: HashMap<Arc<str>, Predicate>,
+    named: HashSet<String>,
     pub symmetric: HashSet<String>,
     pub opposite: Vec<[String; 2]>,
 }
@@ -215,12 +241,15 @@ pub static KNOWN: LazyLock<Known> = LazyLock::new(|| {
             let plain = Predicate::plain(&tense.map_or(words.into(), |tense| in_tense(words, tense)), PLAIN);
             Predicate { is_swapped: plain.is_swapped != phrase.starts_with('<'), ..plain }
         }));
-        let usual = |phrase: &Predicate| Predicate { text: phrases[0].text.clone(), is_swapped: phrase.is_swapped };
+        let usual = |phrase: &Predicate| Predicate { text: phrases[0].text.clone(), ..*phrase };
         paraphrases.extend(phrases[1..].iter().map(|phrase| (phrase.text.clone(), usual(phrase))));
     }
+    let in_all_tenses =
+        |list: &[String]| list.iter().flat_map(|phrase| TENSES.map(|tense| in_tense(phrase, tense))).collect();
     Known {
         paraphrases,
-        symmetric: relations.symmetric.iter().flat_map(|phrase| TENSES.map(|tense| in_tense(phrase, tense))).collect(),
+        named: in_all_tenses(&relations.named),
+        symmetric: in_all_tenses(&relations.symmetric),
         opposite: relations
             .opposite
             .iter()

@@ -34,6 +34,7 @@ pub fn of_argument(text: &str, reference: Option<jiff::civil::Date>) -> Option<V
 impl Value {
     /// Reads what `Display` wrote.
     pub fn parse(written: &str) -> Option<Self> {
+        let written = Some(written).filter(|written| written.len() <= 2 * LONGEST_BYTES)?;
         Date::parse(written).map(Self::Date).or_else(|| Quantity::parse(written).map(Self::Quantity))
     }
 }
