@@ -44,11 +44,35 @@ impl Meaning {
         let listed = draft.heads.into_iter().flatten().filter(|&head| reading.tree.dep(head) == Dep::Conj);
         let negated = is_stated && reading.is_negated(first.word)
             || mentions.chain([frame.subject]).chain(listed).any(is_negative);
-        let mut meaning = Self { negated, ..Self::default() };
+        let mut meaning =
+            Self::within(reading, first.word, negated, if is_stated { Scope::Whole } else { Scope::Presupposed });
+        if is_stated && !negated && is_one_of_alternatives(reading, first.word) {
+            meaning.mark(Modality::Possible);
+        }
+        if is_quoted(reading, first.word) && is_quoted(reading, frame.subject) {
+            meaning.mark(Modality::Reported);
+        }
+        meaning
+    }
 
-        let mut scope = if is_stated { Scope::Whole } else { Scope::Presupposed };
+    /// Of the event that one verb or noun stands for.
+    pub fn of_word(reading: &Reading, word: usize) -> Self {
+        let is_negative = |head| reading.is(head, Traits::NEGATIVE) || reading.has(head, Dep::Det, Traits::NEGATIVE);
+        let negated = reading.is_negated(word)
+            || is_negative(word)
+            || reading.tree.by(word, [Dep::Nsubj, Dep::NsubjPass, Dep::Obj]).any(is_negative);
+        let mut meaning = Self::within(reading, word, negated, Scope::Whole);
+        if is_quoted(reading, word) {
+            meaning.mark(Modality::Reported);
+        }
+        meaning
+    }
+
+    /// What the clauses above a predicate make of it.
+    fn within(reading: &Reading, predicate: usize, negated: bool, mut scope: Scope) -> Self {
+        let mut meaning = Self { negated, ..Self::default() };
         let mut below = None;
-        for word in reading.tree.ancestry(first.word) {
+        for word in reading.tree.ancestry(predicate) {
             // A second clause with a subject of its own shares only what stands before both.
             let is_sibling = below.is_some_and(|below| reading.tree.dep(below) == Dep::Conj);
             let is_apart = is_sibling && below.is_some_and(|below| reading.is(below, Traits::HAS_SUBJECT));
@@ -63,12 +87,6 @@ impl Meaning {
                 _ => scope = Scope::Presupposed,
             }
             below = Some(word);
-        }
-        if is_stated && !negated && is_one_of_alternatives(reading, first.word) {
-            meaning.mark(Modality::Possible);
-        }
-        if is_quoted(reading, first.word) && is_quoted(reading, frame.subject) {
-            meaning.mark(Modality::Reported);
         }
         meaning
     }

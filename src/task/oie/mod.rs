@@ -17,6 +17,7 @@ pub use decode::{DEFAULT_BEAM, Style, drafts};
 pub use deepex::{DEEPEX_BEAM, DEEPEX_TOP_K, deepex_drafts};
 pub use draft::{Draft, Term};
 pub use entity::Resolver;
+pub use meaning::Meaning;
 pub use mentions::{Mention, mentions};
 pub use render::Renderer;
 pub use select::select;
