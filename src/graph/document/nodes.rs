@@ -28,7 +28,7 @@ impl Document<'_> {
     }
 
     pub(super) fn referents(&self) -> Vec<Referent> {
-        // For the head of a noun phrase: how often "a" brings in a new one, and whether "the" has several wordings of it.
+        // By a phrase's head: how often "a" brings in a new one, and its wordings with "the".
         let mut heads = HashMap::<String, (usize, BTreeSet<&str>)>::new();
         for spot in &self.spots {
             let first = spot.mention.text.split(' ').next().unwrap_or_default();
@@ -84,7 +84,7 @@ impl Document<'_> {
             let is_kind = !is_plural(head)
                 || spot.kind.is_some() && ![PERSON, ORGANISATION, PLACE].map(Some).contains(&spot.sense);
             if is_term && !is_dependent && is_kind && entry.sense != Some(PERSON) {
-                // A sentence may start with "Insulin", so a term has a name's id, unless the name is known to be another thing.
+                // A sentence may start with "Insulin", so a term has a name's id, unless that is another thing's.
                 let is_other = look_up(key).is(List::Homograph) || look_up(key).is_surname() || GAZETTEER.is_place(key);
                 let id = if is_other { id(key, &["term"]) } else { id(key, &UNMARKED) };
                 return Referent { id: id.into(), kind: Kind::Concept, label: spot.mention.text.clone(), value: None };
@@ -140,7 +140,7 @@ impl Document<'_> {
         let (is_place, is_usual) = (GAZETTEER.is_place(key), GAZETTEER.same.get(key));
         let is_personal = name.is_single() && (is_given(key) || look_up(key).is_surname());
         let is_full_name = name.could_be_full_name() && is_given(first);
-        // An id shows a sense only where it is not the one that the name suggests, so that it need not be said each time.
+        // An id shows only a sense that the name does not suggest, so the usual one need not be said each time.
         let mark = |sense: &'static str| match sense {
             _ if is_usual.is_some() || region.is_some() => "",
             PERSON if !name.is_single() => "",
@@ -263,7 +263,7 @@ impl Document<'_> {
                 && matches!(object.kind, Kind::Phrase | Kind::Concept)
                 && spots[1].kind.is_none()
             {
-                // What is said of one subject is one node, so that "is a physicist" is one edge however often it is said.
+                // One node a subject, so that "is a physicist" is one edge however often it is said.
                 object = Referent {
                     id: id(&fold(text), &["of", &subject.id]).into(),
                     kind: Kind::Phrase,
