@@ -25,7 +25,8 @@ fn stages(text: &str) -> t2t::Result<()> {
     let parser = models.parser()?;
     let ranker = Ranker::load(models.ranker.as_ref().expect("the preset has a ranker"), &models.head)?;
     let (encoder, mix, sentences_read) = (&parser.encoder, ranker.head_mix()?, sentences("bench", text));
-    let tokenise = || sentences_read.iter().flat_map(|sentence| Passage::split(sentence.words(), encoder));
+    let tokenise =
+        || sentences_read.iter().flat_map(|sentence| Passage::split(sentence.words(), Default::default(), encoder));
     let passages: Vec<Passage> = tokenise().collect();
     let pieces: Vec<Pieces> = passages.iter().map(|passage| passage.pieces.clone()).collect();
     let parses = parser.parse(&passages, &mix)?;

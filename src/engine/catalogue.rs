@@ -1,10 +1,11 @@
 //! The pretrained models that t2t uses unless told otherwise.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::ModelSource;
+use crate::syntax::Language;
 
 pub struct DefaultModel {
-    /// A preset, a mode or a command.
+    /// A preset, a mode or a command, after the language's code unless that is English.
     pub uses: &'static [&'static str],
     /// `ID@REVISION`
     pub source: &'static str,
@@ -13,7 +14,7 @@ pub struct DefaultModel {
     pub mebibytes: usize,
 }
 
-pub const CATALOGUE: [DefaultModel; 8] = [
+pub const CATALOGUE: [DefaultModel; 11] = [
     DefaultModel {
         uses: &["balanced", "fast", "attention", "embed"],
         source: "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -62,9 +63,38 @@ pub const CATALOGUE: [DefaultModel; 8] = [
         licence: "Apache-2.0",
         mebibytes: 704,
     },
+    DefaultModel {
+        uses: &["de", "de-prompt"],
+        source: "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+        licence: "MIT",
+        mebibytes: 1064,
+    },
+    DefaultModel {
+        uses: &["de-embed"],
+        source: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        licence: "Apache-2.0",
+        mebibytes: 449,
+    },
+    DefaultModel {
+        uses: &["de-nli"],
+        source: "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli@8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+        licence: "MIT",
+        mebibytes: 532,
+    },
 ];
 
 /// `role` is one of the catalogue's uses.
 pub fn default_model(role: &str) -> Result<ModelSource> {
     CATALOGUE.iter().find(|model| model.uses.contains(&role)).expect("each role has a default").source.parse()
+}
+
+/// Not every mode has a model for every language.
+pub fn default_model_in(language: Language, mode: &str) -> Result<ModelSource> {
+    let role = if language == Language::English { mode.to_owned() } else { format!("{}-{mode}", language.code()) };
+    let model = CATALOGUE.iter().find(|model| model.uses.contains(&role.as_str()));
+    let missing = || {
+        let language = language.name();
+        Error::Options(format!("the default {mode} model does not read {language}; give one with --model {mode}=ID"))
+    };
+    model.ok_or_else(missing)?.source.parse()
 }

@@ -81,7 +81,10 @@ impl Tracker {
         results
     }
 
-    fn read(&mut self, Analysed { sentence, verdict, passages, survey, words }: Analysed) -> Option<Extracted> {
+    fn read(
+        &mut self,
+        Analysed { sentence, language, verdict, passages, survey, words }: Analysed,
+    ) -> Option<Extracted> {
         let document =
             self.document.get_or_insert_with(|| Document { name: sentence.doc.clone(), ..Document::default() });
         self.sentences += 1;
@@ -94,8 +97,8 @@ impl Tracker {
             (Verdict::Prose, _) => {
                 (document.english, document.foreign_run) = (document.english + 1, 0);
                 let (mut triples, mut entities, mut parses) = (Vec::new(), Vec::new(), Vec::new());
-                for Found { words, facts, mentions, parsed, .. } in passages {
-                    let resolved = document.resolver.resolve(mentions);
+                for Found { words, facts, mentions, entities: known, parsed, .. } in passages {
+                    let resolved = known.unwrap_or_else(|| document.resolver.resolve(mentions));
                     triples.extend(document.complete(facts, &resolved));
                     entities.extend(resolved.into_iter().map(|(word, name)| (words.start + word, name)));
                     parses.extend(parsed);
@@ -103,7 +106,7 @@ impl Tracker {
                 triples.iter_mut().for_each(|triple| triple.page = sentence.page);
                 if self.keeps_documents {
                     let survey = survey.unwrap_or_default();
-                    document.keep(Parsed { sentence, passages: parses, survey, triples, entities, words });
+                    document.keep(Parsed { sentence, language, passages: parses, survey, triples, entities, words });
                     return None;
                 }
                 return (!triples.is_empty()).then_some(Extracted::Triples(triples));

@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use super::default_model;
+use super::catalogue::default_model_in;
 use super::models::at_most_one;
 use crate::error::{Error, Result};
 use crate::mode::{Mode, Vectors};
 use crate::model::heads::Embedder;
 use crate::model::{Compute, DeviceChoice, ModelSource, Precision};
+use crate::syntax::Language;
 use crate::task::oie::{DEEPEX_BEAM, DEEPEX_TOP_K, DEFAULT_BEAM, Style};
 use crate::triple::Task;
 
@@ -93,6 +94,11 @@ impl Options {
     }
 }
 
+/// `None` for `auto`. Spelling out the path of a field's `Option` keeps clap from taking it for an absent flag.
+fn language(text: &str) -> Result<Option<Language>, &'static str> {
+    (text != "auto").then(|| clap::ValueEnum::from_str(text, true).or(Err("give auto, en or de"))).transpose()
+}
+
 fn probability(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|score| (0.0..=1.0).contains(score)).ok_or("give a number from 0 to 1")
 }
@@ -111,6 +117,9 @@ pub enum Ablation {
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Models")]
 pub struct ModelOptions {
+    /// The language to read; with `auto`, each sentence's own, English or German
+    #[arg(long, value_name = "auto|en|de", value_parser = language, default_value = "auto")]
+    pub lang: std::option::Option<Language>,
     /// The trade between speed and accuracy
     #[arg(long, value_enum, default_value_t)]
     pub preset: Preset,
@@ -132,6 +141,15 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
+    /// The language whose models these options name. With `auto`, those of others load when they are met.
+    pub fn language(&self) -> Language {
+        self.lang.unwrap_or_default()
+    }
+
+    pub fn in_language(&self, language: Language) -> Self {
+        Self { lang: Some(language), ..self.clone() }
+    }
+
     pub fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
@@ -156,10 +174,10 @@ impl ModelOptions {
         options
     }
 
-    /// The user's model for a mode, or else the catalogue's for `default`.
+    /// The user's model for a mode, or else the catalogue's for the language.
     pub(super) fn source_for(&self, mode: Mode) -> Result<ModelSource> {
         let chosen = at_most_one(self.sources(Role::Mode(mode)).collect(), &format!("{} model", mode.name()))?;
-        chosen.map_or_else(|| default_model(&mode.name()), |source| Ok(source.clone()))
+        chosen.map_or_else(|| default_model_in(self.language(), &mode.name()), |source| Ok(source.clone()))
     }
 
     pub(super) fn sources(&self, role: Role) -> impl Iterator<Item = &ModelSource> {

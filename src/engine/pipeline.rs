@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::{AttentionMap, Depth, Encoder, HeadMix, Pieces};
 use crate::rank::{Inputs, Ranker};
 use crate::search::GuidedWalk;
-use crate::syntax::{Parse, Parser, Passage, Reading, WINDOW, Words};
+use crate::syntax::{Language, Parse, Parser, Passage, Reading, WINDOW, Words};
 use crate::task::document::ParsedPassage;
 use crate::task::labelled::{Labeller, Survey};
 use crate::task::oie::{self, Draft, Mention, Renderer};
@@ -39,6 +39,7 @@ pub enum Purpose {
 /// A sentence after the pipeline.
 pub struct Analysed {
     pub sentence: Sentence,
+    pub language: Language,
     pub verdict: Verdict,
     pub passages: Vec<Found>,
     pub survey: Option<Survey>,
@@ -50,6 +51,8 @@ pub struct Found {
     pub words: Range<usize>,
     pub facts: Vec<Fact>,
     pub mentions: Vec<Mention>,
+    /// The names that its words refer to, if a stage has found them with models.
+    pub entities: Option<Vec<(usize, String)>>,
     /// Only if a later stage reads it.
     pub parsed: Option<ParsedPassage>,
     attention: Option<AttentionGrid>,
@@ -98,7 +101,14 @@ impl Pipeline {
             let has_subject = sentence.hints.as_ref().is_some_and(|hints| hints.subject.is_some());
             let is_vouched = sentence.given.is_some() || has_subject && matches!(self.purpose, Purpose::Documents);
             let verdict = if is_vouched { Verdict::Prose } else { screen(&sentence) };
-            Analysed { verdict, sentence, passages: Vec::new(), survey: None, words: None }
+            Analysed {
+                verdict,
+                sentence,
+                language: self.parser.language,
+                passages: Vec::new(),
+                survey: None,
+                words: None,
+            }
         };
         let mut chunk: Vec<Result<Analysed>> = chunk.into_iter().map(|sentence| sentence.map(screened)).collect();
         let prose = chunk.iter_mut().flatten().filter(|analysed| analysed.verdict == Verdict::Prose);
@@ -110,7 +120,8 @@ impl Pipeline {
 
     fn analyse(&self, mut sentences: Vec<&mut Analysed>) -> Result<()> {
         let split = sentences.iter().enumerate().flat_map(|(index, analysed)| {
-            Passage::split(analysed.sentence.words(), &self.parser.encoder)
+            self.parser
+                .passages(analysed.sentence.words())
                 .into_iter()
                 .map(move |passage| (index, passage.without_stop()))
         });
@@ -188,14 +199,23 @@ impl Pipeline {
             predicate: Some(draft.predicate),
         };
         let (facts, mentions) = (drafts.iter().map(fact).collect(), oie::mentions(&reading, &renderer));
-        let parsed = (self.options.keep_words || matches!(self.purpose, Purpose::Documents)).then(|| ParsedPassage {
+        let is_read_later =
+            matches!(self.purpose, Purpose::Documents) || self.options.models.preset == Preset::Accurate;
+        let parsed = (self.options.keep_words || is_read_later).then(|| ParsedPassage {
             passage: passage.clone(),
             tags: parse.tags.clone(),
             tree: parse.tree.clone(),
         });
         let attention = (self.options.explain && !drafts.is_empty())
             .then(|| annotation::attention_grid(sentence, passage.range.clone(), &parse.attention));
-        passages.push(Found { words: passage.range.clone(), facts, mentions, parsed, attention: attention.flatten() });
+        passages.push(Found {
+            words: passage.range.clone(),
+            facts,
+            mentions,
+            entities: None,
+            parsed,
+            attention: attention.flatten(),
+        });
         Ok(())
     }
 

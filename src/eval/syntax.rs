@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::model::HeadMix;
 use crate::syntax::conllu::Annotated;
-use crate::syntax::{Parser, Passage, Traits};
+use crate::syntax::{Parser, Traits};
 use crate::text::split_words;
 
 #[derive(Debug, Serialize)]
@@ -51,7 +51,7 @@ pub fn score_syntax(treebank: &[Annotated], parser: &Parser) -> Result<SyntaxRep
 
 fn accuracy(treebank: &[Annotated], parser: &Parser, split: impl Fn(&Annotated) -> Vec<&str>) -> Result<Accuracy> {
     let words: Vec<Vec<&str>> = treebank.iter().map(split).collect();
-    let passages: Vec<_> = words.iter().map(|words| Passage::split(words.iter().copied(), &parser.encoder)).collect();
+    let passages: Vec<_> = words.iter().map(|words| parser.passages(words.iter().copied())).collect();
     let mut parses = parser.parse(&passages.concat(), &HeadMix::default())?.into_iter();
     let (mut total, mut right) = (0, [0; 4]);
     for ((sentence, words), passages) in treebank.iter().zip(&words).zip(&passages) {

@@ -25,7 +25,7 @@ relations! {
     NmodDesc "nmod:desc" Appos "appos" Nummod "nummod" Acl "acl" AclRelcl "acl:relcl" Amod "amod" Det "det" Clf "clf"
     Case "case" Conj "conj" Cc "cc" CcPreconj "cc:preconj" Fixed "fixed" Flat "flat" Compound "compound"
     CompoundPrt "compound:prt" List "list" Parataxis "parataxis" Orphan "orphan" Goeswith "goeswith"
-    Reparandum "reparandum" Punct "punct" Unspecified "dep"
+    Reparandum "reparandum" Punct "punct" Unspecified "dep" OblArg "obl:arg" DetPoss "det:poss"
 }
 
 impl Dep {

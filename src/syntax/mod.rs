@@ -3,6 +3,7 @@
 pub mod conllu;
 mod dependency;
 mod eisner;
+mod language;
 mod lexicon;
 mod network;
 mod parser;
@@ -13,6 +14,7 @@ mod traits;
 mod tree;
 
 pub use dependency::{Dep, Deps, SUBJECTS};
+pub use language::Language;
 pub use lexicon::{Implied, Lexicon};
 pub use network::{CANDIDATE_HEADS, Network, Size};
 pub use parser::{Arc, Description, HEAD_FILE, Head, Parse, Parser};

@@ -4,7 +4,7 @@ use rten_simd::SimdOp;
 use serde::{Deserialize, Serialize};
 
 use super::eisner::{best_tree, marginals};
-use super::{CANDIDATE_HEADS, Dep, Network, Passage, Size, Traits, Tree};
+use super::{CANDIDATE_HEADS, Dep, Language, Network, Passage, Size, Traits, Tree};
 use crate::error::{Error, Result};
 use crate::model::kernels::lstm::UNIT_MULTIPLE;
 use crate::model::layers::{read_floats, read_indices};
@@ -20,6 +20,8 @@ const FALLBACK_PROBABILITY: f32 = 1e-5;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Description {
     pub version: u32,
+    #[serde(default)]
+    pub language: Language,
     /// `ID@REVISION` or a folder.
     pub encoder: String,
     pub encoder_fingerprint: String,
@@ -95,6 +97,7 @@ pub struct Parse {
 }
 
 pub struct Parser {
+    pub language: Language,
     pub encoder: Encoder,
     network: Network,
     width: usize,
@@ -121,6 +124,7 @@ impl Parser {
             ));
         }
         Ok(Self {
+            language: head.description.language,
             encoder: Encoder::load(checkpoint, layers, compute)?,
             network: Network::load(&mut Loader { weights: &head.weights, compute }, *size)?,
             width: size.width,
@@ -132,6 +136,11 @@ impl Parser {
     /// The length of each of [`Parse::vectors`].
     pub fn width(&self) -> usize {
         self.width
+    }
+
+    /// Covers a sentence's words with as few passages as fit the encoder.
+    pub fn passages<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Vec<Passage> {
+        Passage::split(words, self.language, &self.encoder)
     }
 
     pub fn parse(&self, passages: &[Passage], mix: &HeadMix) -> Result<Vec<Parse>> {

@@ -1,7 +1,9 @@
 //! The words that the head reads at one time: a sentence, or a window of a very long one.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use super::Language;
 use crate::model::{Encoder, Pieces};
 use crate::text::{normal_form, windows};
 
@@ -12,11 +14,12 @@ const EXTRA_PIECES: usize = 3;
 /// Words are told apart by having 1, 2, 3 or more pieces, and by having a digit.
 pub const SHAPES: usize = 8;
 
-/// The head sees no capitals and always a final stop, so that neither can change the facts that come out.
+/// The head always sees a final stop, and no capitals unless they are grammar, so that neither can change the facts.
 #[derive(Clone, Debug)]
 pub struct Passage {
     /// Which of the sentence's words these are.
     pub range: Range<usize>,
+    pub language: Language,
     /// Their normal forms.
     pub words: Vec<String>,
     /// With one more word at the end, if the stop had to be supplied.
@@ -25,9 +28,9 @@ pub struct Passage {
 
 impl Passage {
     /// Covers a sentence's words with as few passages as fit the encoder.
-    pub fn split<'a>(words: impl IntoIterator<Item = &'a str>, encoder: &Encoder) -> Vec<Self> {
-        let words: Vec<String> = words.into_iter().map(|word| normal_form(word).into_owned()).collect();
-        let whole = Self::new(0, words, encoder);
+    pub fn split<'a>(words: impl IntoIterator<Item = &'a str>, language: Language, encoder: &Encoder) -> Vec<Self> {
+        let spelled = Vec::from_iter(words);
+        let whole = Self::new(0, &spelled, language, encoder);
         let window = WINDOW.min(encoder.window());
         if whole.pieces.ids.len() <= window {
             return vec![whole];
@@ -35,12 +38,12 @@ impl Passage {
         let words: Vec<&str> = whole.words.iter().map(String::as_str).collect();
         let costs: Vec<usize> = whole.pieces.words[..words.len()].iter().map(Range::len).collect();
         let ranges = windows(&words, &costs, window - EXTRA_PIECES);
-        ranges.into_iter().map(|range| Self::new(range.start, whole.words[range].to_vec(), encoder)).collect()
+        ranges.into_iter().map(|range| Self::new(range.start, &spelled[range], language, encoder)).collect()
     }
 
     /// A sentence as one passage, if it fits.
-    pub fn whole<'a>(words: impl IntoIterator<Item = &'a str>, encoder: &Encoder) -> Option<Self> {
-        <[Self; 1]>::try_from(Self::split(words, encoder)).ok().map(|[passage]| passage)
+    pub fn whole<'a>(words: impl IntoIterator<Item = &'a str>, language: Language, encoder: &Encoder) -> Option<Self> {
+        <[Self; 1]>::try_from(Self::split(words, language, encoder)).ok().map(|[passage]| passage)
     }
 
     /// The same passage as if its full stop had been supplied, so that the stop's own arc cannot sway the tree.
@@ -51,11 +54,18 @@ impl Passage {
         self
     }
 
-    fn new(start: usize, words: Vec<String>, encoder: &Encoder) -> Self {
+    fn new(start: usize, spelled: &[&str], language: Language, encoder: &Encoder) -> Self {
+        let words: Vec<String> = spelled.iter().map(|word| normal_form(word).into_owned()).collect();
         let mut closing = words.iter().rev().take_while(|word| !word.contains(char::is_alphanumeric));
         let stop = (!closing.any(|word| word.contains(['.', '!', '?']))).then_some(".");
-        let pieces = encoder.tokenizer.encode(words.iter().map(|word| as_read(word)).chain(stop));
-        Self { range: start..start + words.len(), words, pieces }
+        let is_cased = language.has_telling_capitals() && spelled.iter().any(|word| word.contains(char::is_lowercase));
+        let cased =
+            is_cased.then(|| Vec::from_iter(words.iter().zip(spelled).map(|(word, spelled)| recased(word, spelled))));
+        let pieces = match cased {
+            Some(words) => encoder.tokenizer.encode(words.iter().map(|word| as_read(word)).chain(stop)),
+            None => encoder.tokenizer.encode(words.iter().map(|word| as_read(word)).chain(stop)),
+        };
+        Self { range: start..start + words.len(), language, words, pieces }
     }
 
     /// For each word of `pieces`, a number below [`SHAPES`]. It shows what averaging the pieces hides.
@@ -65,6 +75,19 @@ impl Passage {
             2 * (pieces.len().min(SHAPES / 2) - 1) + usize::from(has_digit)
         })
     }
+}
+
+/// A normal form with the capitals that the text gave it.
+fn recased<'a>(word: &'a str, spelled: &str) -> Cow<'a, str> {
+    if !spelled.contains(char::is_uppercase) {
+        return word.into();
+    }
+    let mut capitals = spelled.chars().filter(|c| c.is_alphabetic()).map(char::is_uppercase);
+    let recase = |c: char| match c.is_alphabetic() && capitals.next() == Some(true) {
+        true => c.to_uppercase().next().unwrap_or(c),
+        false => c,
+    };
+    word.chars().map(recase).collect()
 }
 
 /// The encoder knows no emoji, and would take one for a name. It knows an asterisk for a decoration.

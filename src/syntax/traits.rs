@@ -23,7 +23,7 @@ traits! {
     PRON "PRON" PROPN "PROPN" PUNCT "PUNCT" SCONJ "SCONJ" SYM "SYM" VERB "VERB" X "X"
     FINITE "VerbForm=Fin" INFINITIVE "VerbForm=Inf" PARTICIPLE "VerbForm=Part" GERUND "VerbForm=Ger"
     PAST "Tense=Past" IMPERATIVE "Mood=Imp" PLURAL "Number=Plur" RELATIVE "PronType=Rel" INTERROGATIVE "PronType=Int"
-    COMPARATIVE "Degree=Cmp" SUPERLATIVE "Degree=Sup"
+    COMPARATIVE "Degree=Cmp" SUPERLATIVE "Degree=Sup" QUOTATIVE "Evident=Nfh" HYPOTHETICAL "Mood=Cnd"
 
     // The lists of `prompts/en/words.toml`, which explains each.
     NEGATOR "negator" NEGATIVE "negative" RESTRICTOR "restrictor" CONNECTIVE "connective" POSSIBILITY "possibility"

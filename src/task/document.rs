@@ -7,7 +7,7 @@ use super::labelled::Survey;
 use super::oie::Renderer;
 use crate::document::Sentence;
 use crate::error::Result;
-use crate::syntax::{Passage, Reading, Traits, Tree, Words};
+use crate::syntax::{Language, Passage, Reading, Traits, Tree, Words};
 use crate::triple::{Argument, Triple, Word};
 
 /// A task that reads a whole document at a time. It runs in a pool of threads, which `par_iter` draws on.
@@ -19,6 +19,8 @@ pub trait DocumentTask: Send + Sync {
 /// A sentence, with all that the pipeline found in it.
 pub struct Parsed {
     pub sentence: Sentence,
+    /// The one in which it was read.
+    pub language: Language,
     /// One, unless the sentence is very long.
     pub passages: Vec<ParsedPassage>,
     pub survey: Survey,

@@ -21,8 +21,11 @@ pub fn annotate(
         let chunk = chunk.into_iter().collect::<Result<Vec<_>>>()?;
         let total = chunk.len();
         let prose = chunk.into_iter().filter(|sentence| screen(sentence) == Verdict::Prose);
-        let (passages, sentences): (Vec<_>, Vec<_>) =
-            prose.filter_map(|sentence| Some((Passage::whole(sentence.words(), &parser.encoder)?, sentence))).unzip();
+        let (passages, sentences): (Vec<_>, Vec<_>) = prose
+            .filter_map(|sentence| {
+                Some((Passage::whole(sentence.words(), parser.language, &parser.encoder)?, sentence))
+            })
+            .unzip();
         Result::<_>::Ok((total, parser.parse(&passages, &HeadMix::default())?, sentences))
     };
     let (mut written, mut left_out) = (0, 0);

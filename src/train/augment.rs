@@ -48,7 +48,7 @@ pub fn variant(sentence: &Annotated, random: &mut Rng) -> Option<Annotated> {
         let is_renamed =
             words[word].tag == Traits::PROPN && tree.dep(word) != Dep::NmodDesc && random.f32() < RENAME_SHARE;
         Some(Word {
-            form: if is_renamed { invented_name(random) } else { words[word].form.clone() },
+            form: if is_renamed { invented_name(&words[word].form, random) } else { words[word].form.clone() },
             tag: words[word].tag,
             head,
             dep: if word == root { Dep::Root } else { tree.dep(word) },
@@ -71,8 +71,13 @@ fn keep(word: usize, tree: &Tree, random: &mut Rng, kept: &mut Vec<usize>) {
     }
 }
 
-fn invented_name(random: &mut Rng) -> String {
-    (0..random.usize(2..=3))
+/// It starts with a capital if `old` does.
+fn invented_name(old: &str, random: &mut Rng) -> String {
+    let mut name: String = (0..random.usize(2..=3))
         .flat_map(|_| [ONSETS[random.usize(..ONSETS.len())], RHYMES[random.usize(..RHYMES.len())]])
-        .collect()
+        .collect();
+    if old.starts_with(char::is_uppercase) {
+        name[..1].make_ascii_uppercase();
+    }
+    name
 }

@@ -78,7 +78,8 @@ pub fn train(
 }
 
 fn examples(sentences: &[Annotated], parser: &Parser) -> Result<Vec<Example>> {
-    let whole = |sentence| Some((Passage::whole(Annotated::forms(sentence), &parser.encoder)?, sentence));
+    let whole =
+        |sentence| Some((Passage::whole(Annotated::forms(sentence), parser.language, &parser.encoder)?, sentence));
     let (passages, sentences): (Vec<Passage>, Vec<&Annotated>) = sentences.iter().filter_map(whole).unzip();
     let (parses, mut examples) = (parser.parse(&passages, &HeadMix::separate(parser.encoder.heads()))?, Vec::new());
     for ((passage, sentence), parse) in passages.iter().zip(sentences).zip(&parses) {

@@ -16,12 +16,15 @@ use crate::model::layers::{floats, indices, read_floats};
 use crate::model::{Checkpoint, Compute, Depth, Encoder, HeadMix, Layout, Pieces, Precision, Weights};
 use crate::parallel::{Pace, map_chunks};
 use crate::syntax::conllu::{Annotated, Word};
-use crate::syntax::{Dep, Description, HEAD_FILE, Head, Network, Passage, Size, Traits};
+use crate::syntax::{Dep, Description, HEAD_FILE, Head, Language, Network, Passage, Size, Traits};
 
 const BATCH_WORDS: usize = 800;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Recipe {
+    /// The language that the head is for
+    #[arg(long, value_enum, default_value_t)]
+    pub lang: Language,
     /// The encoder layers that make a word's vector; 0 is the embeddings, and 1.5 is layer 2 up to its attention
     #[arg(long, value_delimiter = ',', default_value = "1,2")]
     pub layers: Vec<Depth>,
@@ -79,6 +82,7 @@ pub fn train(
 
     let description = Description {
         version: Description::VERSION,
+        language: recipe.lang,
         encoder: checkpoint.source.pinned().to_string(),
         encoder_fingerprint: checkpoint.fingerprint()?,
         layers: recipe.layers.clone(),
@@ -95,8 +99,9 @@ pub fn train(
         (0..recipe.variants).flat_map(|_| &treebank).filter_map(|sentence| variant(sentence, &mut learner.random));
     treebank.extend(variants.collect::<Vec<_>>());
 
-    let (total, encoder) = (treebank.len(), Arc::new(encoder));
-    let encoded = map_chunks(treebank.into_iter(), Pace { threads, chunk: 256 }, move |chunk| encode(chunk, &encoder));
+    let (total, encoder, language) = (treebank.len(), Arc::new(encoder), recipe.lang);
+    let encoded =
+        map_chunks(treebank.into_iter(), Pace { threads, chunk: 256 }, move |chunk| encode(chunk, language, &encoder));
     let mut examples: Vec<Example> = encoded.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     report(format!(
         "encoded {} sentences; {} more were longer than the window",
@@ -128,9 +133,10 @@ fn starting_weights(folder: &Path, wanted: &Description) -> Result<Weights> {
     Ok(weights)
 }
 
-fn encode(sentences: Vec<Annotated>, encoder: &Encoder) -> Result<Vec<Example>> {
-    let passages =
-        sentences.into_iter().filter_map(|sentence| Some((Passage::whole(sentence.forms(), encoder)?, sentence)));
+fn encode(sentences: Vec<Annotated>, language: Language, encoder: &Encoder) -> Result<Vec<Example>> {
+    let passages = sentences
+        .into_iter()
+        .filter_map(|sentence| Some((Passage::whole(sentence.forms(), language, encoder)?, sentence)));
     let passages: Vec<(Passage, Annotated)> = passages.collect();
     encoder.compute().in_batches(
         &passages,
