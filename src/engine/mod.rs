@@ -6,6 +6,7 @@ mod coref;
 mod document;
 mod event;
 mod models;
+mod naming;
 mod options;
 mod pipeline;
 mod resume;
@@ -23,6 +24,7 @@ pub use catalogue::{CATALOGUE, DefaultModel, default_model};
 pub use document::Extracted;
 use document::{Step, Tracker};
 pub use models::Models;
+use naming::Naming;
 pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
 use pipeline::{Pipeline, Purpose};
 pub use resume::Bookmark;
@@ -41,6 +43,7 @@ use crate::triple::{Task, Triple};
 pub struct Engine {
     pipeline: Arc<Pipeline>,
     pace: Pace,
+    naming: Option<Naming>,
     documents: Option<DocumentStage>,
 }
 
@@ -64,7 +67,12 @@ impl Engine {
         }
         let models = Models::find(&options.models, input_bytes)?;
         let pace = Pace { threads: options.models.threads(), chunk: models.compute.chunk_sentences() };
-        Ok(Self { pipeline: Arc::new(Pipeline::load(&models, options, Purpose::Open)?), pace, documents: None })
+        Ok(Self {
+            pipeline: Arc::new(Pipeline::load(&models, options, Purpose::Open)?),
+            pace,
+            naming: Naming::load(options, &models)?,
+            documents: None,
+        })
     }
 
     /// For a schema task, with `schema` in place of the one that the options name.
@@ -92,6 +100,7 @@ impl Engine {
         Ok(Self {
             pipeline: Arc::new(Pipeline::load(&models, &options, Purpose::Labelled(labeller))?),
             pace,
+            naming: Naming::load(&options, &models)?,
             documents: None,
         })
     }
@@ -106,7 +115,12 @@ impl Engine {
         };
         let (pipeline, threads) = (Pipeline::load(models, &open, Purpose::Documents)?, options.models.threads());
         let pace = Pace { threads, chunk: models.compute.chunk_sentences() };
-        Ok(Self { pipeline: Arc::new(pipeline), pace, documents: Some(DocumentStage::new(task, options)) })
+        Ok(Self {
+            pipeline: Arc::new(pipeline),
+            pace,
+            naming: Naming::load(options, models)?,
+            documents: Some(DocumentStage::new(task, options)),
+        })
     }
 
     /// The triples of one text, named `doc`.
@@ -129,6 +143,10 @@ impl Engine {
     {
         let (pipeline, mut tracker) = (self.pipeline.clone(), Tracker::new(self.documents.is_some()));
         let chunks = map_chunks(sentences, self.pace, move |chunk| pipeline.run(chunk));
+        let chunks: Box<dyn Iterator<Item = _> + Send> = match self.naming.clone() {
+            Some(naming) => Box::new(naming.run(chunks)),
+            None => Box::new(chunks),
+        };
         let steps = chunks.map(Some).chain([None]).flat_map(move |chunk| tracker.follow(chunk));
         match self.documents.clone() {
             Some(stage) => Box::new(stage.run(steps)) as Box<dyn Iterator<Item = _> + Send>,

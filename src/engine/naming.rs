@@ -1,0 +1,93 @@
+//! The stage that gives `entity` under `--preset accurate`. It streams, as the pipeline before it does.
+
+use std::sync::Arc;
+
+use super::pipeline::{Analysed, Found};
+use super::{Mode, Models, Options, Preset};
+use crate::error::Result;
+use crate::parallel::{Pace, map_chunks};
+use crate::syntax::Language;
+use crate::task::coref::{Asker, Discourse, Kind, Mention, Reference, Segment};
+use crate::triple::Task;
+
+/// A wrong name is worse than none.
+const LEAST_SCORE: f32 = 0.8;
+
+type Chunk = Vec<Result<Analysed>>;
+/// For each passage of a sentence, the words that head an argument, with what they refer to.
+type Needs = Vec<Vec<(usize, Reference)>>;
+
+#[derive(Clone)]
+pub struct Naming {
+    asker: Arc<Asker>,
+    threads: usize,
+}
+
+impl Naming {
+    /// `None` if the options do not call for it.
+    pub fn load(options: &Options, models: &Models) -> Result<Option<Self>> {
+        if options.models.preset != Preset::Accurate || matches!(options.task, Task::Coref | Task::Temporal) {
+            return Ok(None);
+        }
+        let asker = Arc::new(options.models.asker(Mode::Auto, &models.compute)?);
+        Ok(Some(Self { asker, threads: options.models.threads() }))
+    }
+
+    /// Candidates are listed in the text's order, and then all threads ask the models.
+    pub fn run(self, chunks: impl Iterator<Item = Chunk> + Send + 'static) -> impl Iterator<Item = Chunk> {
+        let (lister, mut discourse) = (self.clone(), Discourse::default());
+        let listed = chunks
+            .map(move |chunk| Vec::from_iter(chunk.into_iter().map(|analysed| lister.list(analysed?, &mut discourse))));
+        map_chunks(listed, Pace { threads: self.threads, chunk: 1 }, move |chunks| {
+            Vec::from_iter(chunks.into_iter().flatten().map(|listed| self.name(listed?)))
+        })
+    }
+
+    fn list(&self, analysed: Analysed, discourse: &mut Discourse) -> Result<(Analysed, Needs)> {
+        if analysed.sentence.index == 0 {
+            *discourse = Discourse::default();
+        }
+        if analysed.passages.is_empty() || analysed.language != Language::English {
+            discourse.skip();
+            return Ok((analysed, Needs::new()));
+        }
+        let passages = analysed.passages.iter().map(|found| {
+            let parsed = found.parsed.as_ref().expect("the preset keeps parses");
+            let segment = Arc::new(Segment::new(&analysed.sentence, parsed, &self.asker.axes)?);
+            let references = segment.mentions.iter().zip(discourse.read(&segment));
+            let needed =
+                references.filter_map(|(mention, reference)| Some((needed_at(found, &segment, mention)?, reference?)));
+            Ok(needed.collect())
+        });
+        let needs = passages.collect::<Result<_>>()?;
+        Ok((analysed, needs))
+    }
+
+    fn name(&self, (mut analysed, needs): (Analysed, Needs)) -> Result<Analysed> {
+        for (found, needs) in analysed.passages.iter_mut().zip(needs) {
+            let entities = found.entities.insert(Vec::new());
+            for (word, reference) in needs.iter().filter(|(_, reference)| reference.may_have_name()) {
+                let link =
+                    self.asker.follow(reference, LEAST_SCORE).map_err(|error| error.within(&analysed.sentence.doc))?;
+                let name = link.filter(|link| link.score >= LEAST_SCORE).and_then(|link| link.name);
+                entities.extend(name.map(|name| (*word, name.to_string())));
+            }
+        }
+        Ok(analysed)
+    }
+}
+
+/// The word by which the triples know a mention, if one has it as an argument. A name costs nothing, so it always counts.
+fn needed_at(found: &Found, segment: &Segment, mention: &Mention) -> Option<usize> {
+    let is_own = |head: usize| head == mention.head || mention.kind == Kind::Name && mention.words.contains(&head);
+    let arguments =
+        found.facts.iter().flat_map(|fact| fact.heads.into_iter().zip([&fact.triple.subject, &fact.triple.object]));
+    let own =
+        Vec::from_iter(arguments.filter_map(|(head, argument)| Some((head.filter(|&head| is_own(head))?, argument))));
+    // "Marsh and Berg" is not Helen Marsh.
+    let mut lists = segment.mentions.iter().filter(|list| list.is_list && is_own(list.head));
+    if lists.any(|list| own.iter().any(|(_, argument)| argument.text.contains(&segment.text[list.bytes.clone()]))) {
+        return None;
+    }
+    own.first().map(|(head, _)| *head).or((mention.kind == Kind::Name).then_some(mention.head))
+}

@@ -1,0 +1,109 @@
+//! The words, wordings and weights of `prompts/en/coref.toml`.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+pub static ENGLISH: LazyLock<English> =
+    LazyLock::new(|| toml::from_str(include_str!("../../../prompts/en/coref.toml")).expect("the file is valid"));
+
+#[derive(Deserialize)]
+pub struct English {
+    pub relations: [String; 2],
+    pub pronouns: HashMap<String, String>,
+    pub words: Lists,
+    pub axes: Anchors,
+    pub wording: Wording,
+    pub prior: Weights,
+    pub modes: BTreeMap<String, Recipe>,
+    pub events: Weights,
+}
+
+#[derive(Deserialize)]
+pub struct Lists {
+    pub definite: List,
+    pub kinds: List,
+    pub novel: List,
+    pub events: List,
+    pub states: List,
+}
+
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct List(HashSet<String>);
+
+impl From<String> for List {
+    fn from(words: String) -> Self {
+        Self(words.split_whitespace().map(str::to_owned).collect())
+    }
+}
+
+impl List {
+    pub fn has(&self, word: &str) -> bool {
+        self.0.contains(word)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Anchors {
+    pub gender: [Vec<String>; 2],
+    pub named_person: [Vec<String>; 2],
+    pub person: [Vec<String>; 2],
+    pub event: [Vec<String>; 2],
+}
+
+#[derive(Deserialize)]
+pub struct Wording {
+    pub question: String,
+    pub hypothesis: String,
+    pub asking: [[String; 2]; 2],
+    pub possessive: String,
+    pub kind: String,
+    pub event: String,
+    pub someone: String,
+}
+
+#[derive(Deserialize)]
+pub struct Recipe {
+    pub weights: Weights,
+    pub none: BTreeMap<Class, f32>,
+}
+
+/// Of mentions that need an antecedent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
+    Person,
+    Thing,
+    Plural,
+    Description,
+}
+
+pub type Terms = Vec<(&'static str, f32)>;
+
+#[derive(Deserialize)]
+pub struct Weights(BTreeMap<String, f32>);
+
+impl Weights {
+    pub fn has(&self, term: &str) -> bool {
+        self.0.contains_key(term)
+    }
+
+    pub fn weighed<'a>(&'a self, terms: &'a Terms) -> impl Iterator<Item = (String, f32)> {
+        terms.iter().map(|&(name, value)| (name.to_owned(), self.0[name] * value))
+    }
+
+    pub fn total(&self, terms: &Terms) -> f32 {
+        terms.iter().map(|&(name, value)| self.0[name] * value).sum()
+    }
+}
+
+/// In one pass, so that braces in the text stay text.
+pub fn fill(template: &str, slots: &[(&str, &str)]) -> String {
+    let filled = |piece: &'_ str| match piece.split_once('}') {
+        Some((name, rest)) => slots.iter().find(|slot| slot.0 == name).expect("a known slot").1.to_owned() + rest,
+        None => piece.to_owned(),
+    };
+    template.split('{').map(filled).collect()
+}
