@@ -69,6 +69,9 @@ pub fn run(mut arguments: Arguments) -> Result<ExitCode> {
         inputs = inputs.with_text_sink(text_out.sink());
     }
     let mut run = Run::open(&arguments, &target, format, &inputs)?;
+    if text_out.is_some() {
+        run.progress.bookmark = run.progress.bookmark.rereading();
+    }
 
     // Triples that scroll by on the terminal are their own sign of progress.
     let is_shown = !(arguments.quiet || target == Target::Stdout && std::io::stdout().is_terminal());
@@ -127,14 +130,14 @@ impl Run {
         Ok(Self { writer, journal, progress })
     }
 
-    fn extract(&mut self, options: &Options, mut inputs: Inputs, bar: &ProgressBar) -> Result<()> {
+    fn extract(&mut self, options: &Options, inputs: Inputs, bar: &ProgressBar) -> Result<()> {
         // `--device auto` goes by the bytes for each thread, and a resumed run must come to the same device.
         let share = inputs.total_bytes().map(|bytes| bytes / self.progress.threads as u64);
         let engine = Engine::for_input(options, share.map(|bytes| bytes * options.models.threads() as u64))?;
-        let reader_bar = bar.clone();
-        let sentences =
-            std::iter::from_fn(move || inputs.next().inspect(|_| reader_bar.set_position(inputs.bytes_read())));
-        for (extracted, bookmark) in engine.extract_from(sentences, self.progress.bookmark.clone()) {
+        let (reader_bar, from) = (bar.clone(), std::mem::take(&mut self.progress.bookmark));
+        for mut extracted in engine.extract_from(inputs, from, move |bytes| reader_bar.set_position(bytes))? {
+            let bookmark =
+                if let Ok(Extracted::Pause { bookmark, .. }) = &mut extracted { bookmark.take() } else { None };
             if let Some(message) = self.take(extracted)? {
                 bar.suspend(|| tell(&message));
                 self.progress.messages.extend(self.journal.is_some().then_some(message));
@@ -159,7 +162,7 @@ impl Run {
                 summary.triples += written;
                 summary.left_out += triples.len() - written;
             }
-            Ok(Extracted::Pause { sentences, not_prose }) => {
+            Ok(Extracted::Pause { sentences, not_prose, .. }) => {
                 (summary.sentences, summary.not_prose) = (sentences, not_prose);
                 writer.flush().map_err(|error| writer.get_ref().failed(error))?;
             }

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
+use super::Bookmark;
 use super::pipeline::{Analysed, Fact, Found};
 use super::whole::MOST_SENTENCES;
 use crate::error::{Error, Result};
@@ -23,7 +26,8 @@ pub enum Extracted {
     /// Follows all else of a document that had a sentence.
     End { doc: Arc<str>, sentences: usize },
     /// All that has been read so far has been given, so it is a good time to flush.
-    Pause { sentences: usize, not_prose: usize },
+    /// There is no bookmark inside a document that the task reads whole.
+    Pause { sentences: usize, not_prose: usize, bookmark: Option<Bookmark> },
 }
 
 /// What the tracker hands on.
@@ -39,23 +43,27 @@ impl Step {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tracker {
+    /// Sentences and errors taken.
+    items: usize,
     keeps_documents: bool,
     document: Option<Document>,
     sentences: usize,
     not_prose: usize,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Document {
     name: Arc<str>,
     resolver: Resolver,
     groups: usize,
     sentences: usize,
     english: usize,
+    #[serde(deserialize_with = "super::resume::languages")]
     foreign: BTreeMap<&'static str, usize>,
     foreign_run: usize,
+    #[serde(skip)]
     kept: Vec<Parsed>,
     is_too_long: bool,
 }
@@ -74,11 +82,19 @@ impl Tracker {
         for analysed in chunk.into_iter().flatten() {
             if !analysed.as_ref().is_ok_and(|analysed| analysed.sentence.index > 0) {
                 results.extend(self.document.take().into_iter().flat_map(Document::close));
+                results.extend(self.keeps_documents.then(|| self.pause()));
             }
+            self.items += 1;
             results.extend(analysed.map(|analysed| self.read(analysed)).transpose().map(Step::Ready));
         }
-        results.push(Step::Ready(Ok(Extracted::Pause { sentences: self.sentences, not_prose: self.not_prose })));
+        results.push(self.pause());
         results
+    }
+
+    fn pause(&self) -> Step {
+        let doc = self.document.as_ref().map(|document| document.name.clone());
+        let bookmark = (doc.is_none() || !self.keeps_documents).then(|| Bookmark::new(self.items, doc, self));
+        Step::Ready(Ok(Extracted::Pause { sentences: self.sentences, not_prose: self.not_prose, bookmark }))
     }
 
     fn read(

@@ -141,7 +141,14 @@ impl Engine {
     where
         I: Iterator<Item = Result<Sentence>> + Send + 'static,
     {
-        let (pipeline, mut tracker) = (self.pipeline.clone(), Tracker::new(self.documents.is_some()));
+        self.extract_after(Tracker::new(self.documents.is_some()), sentences)
+    }
+
+    fn extract_after<I>(&self, mut tracker: Tracker, sentences: I) -> impl Iterator<Item = Result<Extracted>> + use<I>
+    where
+        I: Iterator<Item = Result<Sentence>> + Send + 'static,
+    {
+        let pipeline = self.pipeline.clone();
         let chunks = map_chunks(sentences, self.pace, move |chunk| pipeline.run(chunk));
         let chunks: Box<dyn Iterator<Item = _> + Send> = match self.naming.clone() {
             Some(naming) => Box::new(naming.run(chunks)),

@@ -1,107 +1,102 @@
-//! Stopping part of the way through a stream of sentences, and going on from there in another run.
+//! Stopping part of the way through the inputs, and going on from there in another run.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::channel;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use super::document::Tracker;
 use super::{Engine, Extracted};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
-use crate::text::{Verdict, screen};
+use crate::io::Inputs;
 
-/// A place in a stream, with all that the results after it need of what came before. The default is the start.
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// A place in the inputs, with all that the results after it need of what came before. The default is the start.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bookmark {
     /// The sentences and errors before it.
     items: usize,
-    /// The document of the last of those, to show that the stream is the same.
+    /// The document that it lies in, to show that the inputs still read the same.
     doc: Option<Arc<str>>,
-    sentences: usize,
-    not_prose: usize,
+    /// As JSON.
+    tracker: Option<String>,
+    /// Of the file that it lies in. Those before need not be opened.
+    file: Option<FileStart>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct FileStart {
+    items: usize,
+    files_after: usize,
+}
+
+impl Bookmark {
+    pub(super) fn new(items: usize, doc: Option<Arc<str>>, tracker: &Tracker) -> Self {
+        Self { items, doc, tracker: Some(serde_json::to_string(tracker).expect("a tracker is plain data")), file: None }
+    }
+
+    /// For a run that must read every file again, as one that copies their text does.
+    pub fn rereading(self) -> Self {
+        Self { file: None, ..self }
+    }
+
+    fn skip_to(&self, items: impl Iterator<Item = Result<Sentence>>, count: usize) -> Result<()> {
+        let mut doc = None;
+        for item in items.take(count) {
+            doc = match item {
+                Ok(sentence) => Some(sentence.doc),
+                Err(Error::Input { .. }) => None,
+                Err(error) => return Err(error),
+            };
+        }
+        if self.doc.is_none() || doc == self.doc { Ok(()) } else { Err(cannot_resume("the inputs read differently")) }
+    }
 }
 
 impl Engine {
-    /// As [`extract`](Self::extract), but gives only the results after `from`. Some come with a bookmark for after them.
-    pub fn extract_from<I>(
+    /// As [`extract`](Self::extract), but gives only the results after `from`. `on_read` is told the bytes read so far.
+    pub fn extract_from<F: Fn(u64) + Send + 'static>(
         &self,
-        sentences: I,
+        mut inputs: Inputs,
         from: Bookmark,
-    ) -> impl Iterator<Item = (Result<Extracted>, Option<Bookmark>)> + use<I>
-    where
-        I: Iterator<Item = Result<Sentence>> + Send + 'static,
-    {
-        let ((sender, receiver), mut ends) = (channel(), VecDeque::new());
-        let marked = Marked { items: sentences, to_skip: from.items, here: from.clone(), open: 0, ends: sender };
-        self.extract(marked).map(move |mut extracted| {
-            let mut bookmark = None;
-            match &mut extracted {
-                Ok(Extracted::Pause { sentences, not_prose }) => {
-                    (*sentences, *not_prose) = (*sentences + from.sentences, *not_prose + from.not_prose);
-                }
-                Ok(Extracted::End { doc, sentences }) => {
-                    ends.extend(receiver.try_iter());
-                    let is_own = |(end, _): &(Bookmark, _)| end.doc.as_ref().is_some_and(|name| Arc::ptr_eq(name, doc));
-                    let end = ends.iter().position(is_own).and_then(|place| ends.drain(..=place).next_back());
-                    // A sentence that the models refuse ends its document early, and the rest is still to come.
-                    bookmark = end.filter(|(_, read)| read == sentences).map(|(end, _)| end);
-                }
-                _ => {}
+        on_read: F,
+    ) -> Result<impl Iterator<Item = Result<Extracted>> + use<F>> {
+        let tracker = match &from.tracker {
+            Some(tracker) => serde_json::from_str(tracker).map_err(|_| cannot_resume("the checkpoint is damaged"))?,
+            None => Tracker::new(self.documents.is_some()),
+        };
+        let skipped = from.file.inspect(|file| inputs.skip_to_last(file.files_after + 1)).map_or(0, |file| file.items);
+        let ((sender, receiver), mut items, mut unopened) = (channel(), skipped, None);
+        let mut sentences = std::iter::from_fn(move || {
+            let item = inputs.next()?;
+            if unopened.replace(inputs.unopened()) != unopened {
+                let _ = sender.send(FileStart { items, files_after: inputs.unopened() });
             }
-            (extracted, bookmark)
-        })
-    }
-}
+            items += 1;
+            on_read(inputs.bytes_read());
+            Some(item)
+        });
+        from.skip_to(&mut sentences, from.items - skipped)?;
 
-/// Passes over what is done, and sends a bookmark and a count of sentences after each document of the rest.
-struct Marked<I> {
-    items: I,
-    to_skip: usize,
-    here: Bookmark,
-    /// The sentences of the current document so far.
-    open: usize,
-    ends: Sender<(Bookmark, usize)>,
-}
-
-impl<I: Iterator<Item = Result<Sentence>>> Marked<I> {
-    fn skip_done(&mut self) -> Result<()> {
-        let mut doc = None;
-        for _ in 0..std::mem::take(&mut self.to_skip) {
-            doc = match self.items.next() {
-                Some(Ok(sentence)) => Some(sentence.doc),
-                None | Some(Err(Error::Input { .. })) => None,
-                Some(Err(error)) => return Err(error),
-            };
-        }
-        let changed = "cannot resume: the inputs no longer read as they did; leave out --resume to start again";
-        if doc == self.here.doc { Ok(()) } else { Err(Error::Options(changed.into())) }
-    }
-}
-
-impl<I: Iterator<Item = Result<Sentence>>> Iterator for Marked<I> {
-    type Item = Result<Sentence>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.to_skip > 0
-            && let Err(error) = self.skip_done()
-        {
-            return Some(Err(error));
-        }
-        let item = self.items.next();
-        let sentence = item.as_ref().and_then(|item| item.as_ref().ok());
-        if self.open > 0 && sentence.is_none_or(|sentence| sentence.index == 0) {
-            let _ = self.ends.send((self.here.clone(), std::mem::take(&mut self.open)));
-        }
-        self.here.items += 1;
-        if let Some(sentence) = sentence {
-            if self.open == 0 {
-                self.here.doc = Some(sentence.doc.clone());
+        let mut starts = VecDeque::<FileStart>::new();
+        Ok(self.extract_after(tracker, sentences).map(move |mut extracted| {
+            if let Ok(Extracted::Pause { bookmark: Some(bookmark), .. }) = &mut extracted {
+                // Reading is ahead of the results.
+                starts.extend(receiver.try_iter());
+                starts.drain(..starts.partition_point(|start| start.items < bookmark.items).saturating_sub(1));
+                bookmark.file = starts.front().copied().filter(|start| start.items <= bookmark.items);
             }
-            self.open += 1;
-            self.here.sentences += 1;
-            self.here.not_prose += usize::from(sentence.given.is_none() && screen(sentence) == Verdict::NotProse);
-        }
-        item
+            extracted
+        }))
     }
+}
+
+fn cannot_resume(cause: &str) -> Error {
+    Error::Options(format!("cannot resume: {cause}; leave out --resume to start again"))
+}
+
+/// Reads counts by language. The few names are leaked, once in a run.
+pub(super) fn languages<'de, D: Deserializer<'de>>(saved: D) -> Result<BTreeMap<&'static str, usize>, D::Error> {
+    Ok(BTreeMap::<String, _>::deserialize(saved)?.into_iter().map(|(name, count)| (&*name.leak(), count)).collect())
 }

@@ -79,6 +79,17 @@ impl Inputs {
         self.counted()
     }
 
+    /// The inputs that have not been opened.
+    pub fn unopened(&self) -> usize {
+        self.sources.len()
+    }
+
+    /// Passes over all but the last `count` inputs, without opening them.
+    pub fn skip_to_last(&mut self, count: usize) {
+        let skipped = self.sources.drain(..self.sources.len().saturating_sub(count));
+        self.bytes_after_file += skipped.flatten().filter_map(|source| source.size()).sum::<u64>();
+    }
+
     /// The size of the inputs as stored, unless one is a pipe.
     pub fn total_bytes(&self) -> Option<u64> {
         self.total_bytes

@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Traits(u128);
 
 macro_rules! traits {

@@ -12,7 +12,7 @@ const PERSON: Traits = GENDERS.with(Traits::HONORIFIC).with(Traits::ROLE);
 const COMPANY: Traits = Traits::COMPANY_SUFFIX.with(Traits::ORGANISATION);
 
 /// Reads a document's passages in order.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Resolver {
     /// The last passage's mentions. One that was resolved has taken on the name and traits of its referent.
     previous: Vec<Mention>,

@@ -7,7 +7,7 @@ use crate::syntax::{Dep, Deps, Reading, SUBJECTS, Traits};
 const NAME_PARTS: Deps = Deps::of(&[Dep::Flat, Dep::Compound, Dep::Amod, Dep::Nummod, Dep::NmodDesc]);
 const TITLES: Traits = Traits::HONORIFIC.with(Traits::ROLE);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Mention {
     /// The head word, in its passage.
     pub word: usize,

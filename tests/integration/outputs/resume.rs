@@ -127,6 +127,20 @@ fn finished_work_is_not_done_again() {
 }
 
 #[test]
+fn a_run_goes_on_inside_a_document_with_its_names_and_skips() {
+    let job = Job::new("--format jsonl");
+    let german = "Der Bürgermeister hat gestern die neue Brücke eröffnet, und die Kinder sind über den Fluss gelaufen.";
+    let rest = "Marsh founded the club. She sold it. ".repeat(800);
+    fs::remove_dir_all(job.folder.path().join("in")).unwrap();
+    write(job.folder.path(), "in", format!("Helen Marsh moved to Leeds. {german} {rest}"));
+    job.check(|job| {
+        job.kill();
+        job.kill();
+    });
+    assert!(String::from_utf8(job.read("out")).unwrap().lines().last().unwrap().contains("Helen Marsh"));
+}
+
+#[test]
 fn lost_triples_are_made_again() {
     Job::new("--format csv").check(|job| {
         job.kill();
