@@ -137,6 +137,9 @@ pub fn score_lama(
     report.finish(if options.train.is_some() { 3 } else { usize::from(!paraphrases.sets.is_empty()) })
 }
 
+/// A way to mix templates, and each fact's figures under it.
+type Row = (&'static str, Vec<Vec<f64>>);
+
 struct Model<'a> {
     prober: &'a Prober,
     /// The tokens that are ranked, in order, if not all are.
@@ -165,7 +168,7 @@ impl Model<'_> {
         published: &Template,
         paraphrases: &Paraphrases,
         options: &ProbingOptions,
-    ) -> Result<Vec<(&'static str, Vec<Vec<f64>>)>> {
+    ) -> Result<Vec<Row>> {
         let mut pool = TemplateSet::pooled(&paraphrases.sets, &relation.name);
         pool.retain(|template| !template.is_like(published));
         pool.insert(0, published.clone());
