@@ -78,7 +78,8 @@ def bear(name: str, data: Path, sample: Sample) -> Callable[[], float]:
             every = model(ids[:, :-1], use_cache=False).logits.log_softmax(-1)
             scores[chosen] = (every.gather(2, ids[:, 1:, None])[..., 0] * is_real).sum(1)
         best = scores.view(len(clozes), -1).argmax(1).tolist()
-        return statistics.mean(answers[i] == fact["obj_label"] for i, fact in zip(best, sample[relation], strict=True))
+        pairs = zip(best, sample[relation], strict=True)
+        return statistics.fmean(answers[index] == fact["obj_label"] for index, fact in pairs)
 
     return lambda: statistics.mean(map(accuracy, sample))
 

@@ -16,6 +16,7 @@ use crate::eval::{
 use crate::io::open_text;
 use crate::output::Destination;
 use crate::probe::Prober;
+use crate::probe::expand::Expander;
 use crate::syntax::conllu;
 use crate::text::tokenised;
 use crate::triple::{Task, Triple};
@@ -223,6 +224,7 @@ impl Arguments {
             Benchmark::Lama if self.options.task == Task::Fact => probing::score_facts(data, limit, &self.options),
             Benchmark::Lama => probing::score_lama(data, limit, &probers()?, own),
             Benchmark::Bear => probing::score_bear(data, limit, &probers()?, own),
+            Benchmark::SetExpansion => probing::score_expansion(data, limit, &mut Expander::new(&self.options.models)?),
             _ => probing::score_conceptnet(data, limit, &probers()?, own),
         }?;
         if let Some(mut page) = page {

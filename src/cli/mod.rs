@@ -3,6 +3,7 @@
 mod bench;
 mod chart;
 mod completions;
+mod expand;
 mod extract;
 mod graph;
 mod models;
@@ -31,6 +32,8 @@ enum Command {
     Extract(extract::Arguments),
     /// Ask language models to fill in a cloze
     Probe(probe::Arguments),
+    /// Grow a few examples into their class
+    Expand(expand::Arguments),
     /// Say whether texts support or contradict given triples
     Verify(verify::Arguments),
     /// Consolidate triples into a knowledge graph
@@ -58,6 +61,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Extract(arguments) => extract::run(arguments),
         Command::Probe(arguments) => probe::run(arguments),
+        Command::Expand(arguments) => expand::run(arguments),
         Command::Verify(arguments) => verify::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::View(arguments) => view::run(arguments),

@@ -40,10 +40,10 @@ pub fn run(command: Command) -> Result<()> {
 }
 
 fn list() -> Result<()> {
-    print(format_args!("{:32}  {:42}  {:10}  {:>7}  Cached", "Use", "Model", "Licence", "Size"))?;
+    print(format_args!("{:32}  {:42}  {:10}  {:>8}  Cached", "Use", "Model", "Licence", "Size"))?;
     CATALOGUE.iter().try_for_each(|DefaultModel { uses, source, licence, mebibytes }| {
         let cached = if source.parse::<ModelSource>()?.is_cached("model.safetensors") { "yes" } else { "no" };
         let id = source.split('@').next().unwrap_or(source);
-        print(format_args!("{:32}  {id:42}  {licence:10}  {mebibytes:3} MiB  {cached}", uses.join(", ")))
+        print(format_args!("{:32}  {id:42}  {licence:10}  {mebibytes:4} MiB  {cached}", uses.join(", ")))
     })
 }

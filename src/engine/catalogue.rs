@@ -14,7 +14,7 @@ pub struct DefaultModel {
     pub mebibytes: usize,
 }
 
-pub const CATALOGUE: [DefaultModel; 11] = [
+pub const CATALOGUE: [DefaultModel; 12] = [
     DefaultModel {
         uses: &["balanced", "fast", "attention", "embed"],
         source: "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -32,6 +32,12 @@ pub const CATALOGUE: [DefaultModel; 11] = [
         source: "google-bert/bert-base-cased@cd5ef92a9fb2f889e972770a36d4ed042daf221e",
         licence: "Apache-2.0",
         mebibytes: 416,
+    },
+    DefaultModel {
+        uses: &["expand"],
+        source: "google-bert/bert-large-cased@06fa25dc1b6e034e91607fd67c247051ccaeff65",
+        licence: "Apache-2.0",
+        mebibytes: 1277,
     },
     DefaultModel {
         uses: &["nli"],

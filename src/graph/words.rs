@@ -161,8 +161,7 @@ pub struct Gazetteer {
 
 pub static GAZETTEER: LazyLock<Gazetteer> = LazyLock::new(|| {
     let items = |list: &'static String| list.split(',').map(str::trim);
-    let same =
-        FILE.names.same.iter().flat_map(|line| items(line).map(|name| fold(name)).zip(items(line).take(1).cycle()));
+    let same = FILE.names.same.iter().flat_map(|line| items(line).map(fold).zip(items(line).take(1).cycle()));
     let cities =
         FILE.cities.iter().flat_map(|(regions, towns)| items(towns).map(|town| (town, items(regions).collect())));
     Gazetteer {

@@ -85,16 +85,17 @@ impl MaskFiller {
         )
     }
 
-    /// The vectors from which the model predicts each sequence's asked positions, end to end.
-    pub fn vectors(&self, sequences: &[Masked]) -> Result<Vec<Vec<f32>>> {
+    /// For sequences with one asked position: what `read` makes of the vector that the model predicts from, and of
+    /// the log-probabilities.
+    pub fn read_with_vectors<R>(&self, sequences: &[Masked], read: impl Fn(&[f32], &[f32]) -> R) -> Result<Vec<R>> {
         self.compute.in_batches(
             sequences,
             |masked| masked.pieces.ids.len(),
             |batch| {
-                let queries = self.head.queries(self.states(batch));
-                let (width, values) = (queries.dims()[1], read_floats(queries)?);
-                let mut values = values.into_iter();
-                Ok(batch.iter().map(|masked| values.by_ref().take(masked.asked.len() * width).collect()).collect())
+                let (states, mut results) = (self.states(batch), Vec::new());
+                let (width, vectors) = (states.dims()[1], read_floats(self.head.queries(states.clone()))?);
+                self.head.read(states, |row, all| results.push(read(&vectors[row * width..][..width], all)))?;
+                Ok(results)
             },
         )
     }

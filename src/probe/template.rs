@@ -17,7 +17,7 @@ const SLOTS: [&str; 2] = ["[MASK]", "[Y]"];
 const MOST_SLOTS: usize = 8;
 
 /// A text with one or more slots.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cloze {
     /// A passage that the model reads first. It may be empty.
     pub context: String,

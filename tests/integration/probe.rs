@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::common::{ENCODER, Run, run, t2t, write};
 
+const BERT: &str = "google-bert/bert-base-cased@cd5ef92a9fb2f889e972770a36d4ed042daf221e";
 const GPT: &str = "--model distilbert/distilgpt2@2290a62682d06624634c1f46a6ad5be0f47f38aa";
 
 fn probe(flags: &str, texts: &[&str]) -> Run {
@@ -55,9 +56,11 @@ fn a_reply_does_not_depend_on_the_other_subjects_or_on_the_form_of_their_file() 
 
 #[test]
 fn training_facts_choose_the_template_that_answers() {
-    let (folder, pairs) = (tempfile::tempdir().unwrap(), "France Paris Italy Rome Spain Madrid Russia Moscow Greece Athens");
+    let (folder, pairs) =
+        (tempfile::tempdir().unwrap(), "France Paris Italy Rome Spain Madrid Russia Moscow Greece Athens");
     let fact = |pair: &[&str]| format!("{{\"sub_label\": \"{}\", \"obj_label\": \"{}\"}}\n", pair[0], pair[1]);
-    let facts = write(folder.path(), "facts.jsonl", String::from_iter(Vec::from_iter(pairs.split(' ')).chunks(2).map(fact)));
+    let facts =
+        write(folder.path(), "facts.jsonl", String::from_iter(Vec::from_iter(pairs.split(' ')).chunks(2).map(fact)));
     let templates = ["--template", "People in [X] speak [Y].", "--template", "The capital of [X] is [Y]."];
     assert_eq!(replies(probe("--subject Norway", &templates))[0]["consistency"], 0.0);
     let trained = probe(&format!("--subject Norway --train {}", facts.display()), &templates);
@@ -68,9 +71,15 @@ fn training_facts_choose_the_template_that_answers() {
 
 #[test]
 fn models_stand_side_by_side_in_the_chart() {
-    let chart = probe(&format!("--format table --model google-bert/bert-base-cased@cd5ef92a9fb2f889e972770a36d4ed042daf221e {GPT} --top-k 2"), &["\u{1b}[2JIt is a [MASK]."]);
+    let chart = probe(&format!("--format table --model {BERT} {GPT} --top-k 2"), &["\u{1b}[2JIt is a [MASK]."]);
     let chart = chart.succeeded().out;
-    assert!(chart.contains("bert-base-cased") && chart.contains("distilgpt2") && chart.contains(" 0.") && !chart.contains('\u{1b}'), "{chart}");
+    assert!(
+        chart.contains("bert-base-cased")
+            && chart.contains("distilgpt2")
+            && chart.contains(" 0.")
+            && !chart.contains('\u{1b}'),
+        "{chart}"
+    );
 }
 
 #[test]
@@ -90,7 +99,8 @@ fn lama_counts_what_it_leaves_out_and_its_page_keeps_text_as_text() {
     write(folder.path(), "<b>.jsonl", String::from_iter(facts.map(fact)));
     write(folder.path(), "relations.jsonl", r#"{"relation": "<b>", "template": "The capital of [X] is [Y] ."}"#);
     let (data, page) = (folder.path().display(), folder.path().join("report.html"));
-    let report = &replies(run(&mut t2t(&format!("bench lama --data {data} --json --report {}", page.display())), ""))[0];
+    let report =
+        &replies(run(&mut t2t(&format!("bench lama --data {data} --json --report {}", page.display())), ""))[0];
     let scores = [0, 1].map(|system| report["parts"][0]["systems"][system]["p_at_1"].as_f64().unwrap().round());
     assert_eq!((scores, &report["items"]), ([67.0, 33.0], &Value::from(3)));
     assert_eq!(Vec::from_iter(report["left_out"].as_object().unwrap().values()), [1]);
@@ -101,16 +111,21 @@ fn lama_counts_what_it_leaves_out_and_its_page_keeps_text_as_text() {
 #[test]
 fn bear_ranks_each_relations_own_answers() {
     let folder = tempfile::tempdir().unwrap();
-    let metadata = r#"{"P1": {"templates": ["[X] is in [Y]."], "answer_space_labels": ["South Korea", "the United States"]}}"#;
+    let metadata =
+        r#"{"P1": {"templates": ["[X] is in [Y]."], "answer_space_labels": ["South Korea", "the United States"]}}"#;
     write(folder.path(), "metadata_relations.json", metadata);
-    write(folder.path(), "P1.jsonl", r#"{"sub_label": "Seoul", "obj_label": "South Korea"}
-        {"sub_label": "Texas", "obj_label": "South Korea"}"#);
+    write(
+        folder.path(),
+        "P1.jsonl",
+        r#"{"sub_label": "Seoul", "obj_label": "South Korea"}
+        {"sub_label": "Texas", "obj_label": "South Korea"}"#,
+    );
     let report = &replies(run(&mut t2t(&format!("bench bear --data {} --json {GPT}", folder.path().display())), ""))[0];
     assert_eq!((&report["score"], &report["parts"][0]["systems"][0]["mrr"]), (&Value::from(50.0), &Value::from(75.0)));
 }
 
 fn expand(flags: &str, seeds: &[&str]) -> (String, Vec<String>) {
-    let reply = replies(run(t2t(&format!("expand {flags}")).args(seeds), "")).remove(0);
+    let reply = replies(run(t2t(&format!("expand --model {BERT} {flags}")).args(seeds), "")).remove(0);
     let members = reply["members"].as_array().unwrap().iter().map(|member| member["text"].as_str().unwrap().to_owned());
     (reply["class"].as_str().unwrap().to_owned(), members.collect())
 }
@@ -119,7 +134,10 @@ fn expand(flags: &str, seeds: &[&str]) -> (String, Vec<String>) {
 fn seeds_grow_from_the_vocabulary_a_list_or_a_corpus() {
     let seeds = ["Canada", "China", "United States"];
     let (class, members) = expand("", &seeds);
-    assert!(class.contains("countries") && members.contains(&"Japan".into()) && !members.contains(&"China".into()), "{class}: {members:?}");
+    assert!(
+        class.contains("countries") && members.contains(&"Japan".into()) && !members.contains(&"China".into()),
+        "{class}: {members:?}"
+    );
     let sorted = |mut members: Vec<String>| {
         members.sort();
         members

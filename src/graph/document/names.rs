@@ -125,7 +125,7 @@ impl Document<'_> {
                 .extend(name.key.match_indices(' ').map(|(at, _)| name.key[at + 1..].to_owned()).filter(|_| is_person));
             for (form, gender) in forms.iter().flat_map(|form| ANY.map(|gender| (form, gender))) {
                 if gender == Traits::NONE || is_person && (*genders == Traits::NONE || genders.any(gender)) {
-                    let fits = is_person && !look_up(form).is(List::Inseparable) || is_person && form == last;
+                    let fits = is_person && (!look_up(form).is(List::Inseparable) || form == last);
                     people
                         .entry((form.clone(), slot(gender)))
                         .and_modify(|found| *found = None)
