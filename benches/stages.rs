@@ -13,7 +13,7 @@ use t2t::task::oie::{DEFAULT_BEAM, Draft, drafts};
 use t2t::text::{screen, sentences};
 
 fn search(passage: &Passage, parse: &Parse) -> Vec<Draft> {
-    let words = Words::new(&passage.words, &parse.tags, vec![false; parse.tags.len()]);
+    let words = Words::new(passage, &parse.tags, vec![false; parse.tags.len()]);
     let reading = Reading::new(&words, parse.tree.clone());
     drafts(&reading, &GuidedWalk::new(&reading, &parse.arcs, Some(&parse.attention)), DEFAULT_BEAM, Style::Compact)
 }

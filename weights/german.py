@@ -54,23 +54,36 @@ def features(column: str) -> dict[str, str]:
     return {name: value for name, _, value in (pair.partition("=") for pair in column.split("|"))}
 
 
+def mend_likenesses(words: list[Word]) -> None:
+    """PUD has "als" and "wie" as conjunctions, where GSD has prepositions."""
+    if any(word.form.lower() == "sowohl" for word in words):
+        return
+    for place, like in enumerate(words):
+        if like.dep != "cc" or like.form.lower() not in ("als", "wie") or like.head is None:
+            continue
+        later = words[place + 1 :]
+        word = like.head if like.head in later else next((word for word in later if word.head is like.head), None)
+        if word and word.dep == "amod":
+            word = word.head
+        if word is None or word.head is None:
+            continue
+        is_clause = word.upos == "VERB" or any(other.head is word and other.dep == "nsubj" for other in words)
+        like.head, like.dep, like.upos = (word, "mark", "SCONJ") if is_clause else (word, "case", "ADP")
+        if word.dep not in ("conj", "acl", "advcl"):
+            continue
+        is_apart = word.head.upos == "PRON" or (word.head.dep.startswith("nsubj") and word.head is not words[place - 1])
+        if is_apart and word.head.head:
+            word.head = word.head.head
+        word.dep = "advcl" if is_clause else "nmod" if word.head.upos in NOMINAL else "obl"
+
+
 def relabel(words: list[Word]) -> None:
-    """Adds the subtypes that the grammar reads, and mends what PUD's conversion got wrong."""
+    """Adds the subtypes that the grammar reads."""
     for place, word in enumerate(words):
         head = word.head
         if head is None:
             continue
-        own = [other for other in words if other.head is word]
-        deps = {other.dep for other in own}
-        like = next((other for other in own if other.dep == "cc" and other.form.lower() in ("als", "wie")), None)
-        if like and word.dep == "conj" and word.upos != "VERB" and not any(other.form == "sowohl" for other in words):
-            like.dep, like.upos = "case", "ADP"
-            word.dep = "nmod" if head.upos in NOMINAL else "obl"
-            if head.upos in NOMINAL and head.dep.startswith("nsubj") and words.index(head) != words.index(like) - 1:
-                word.dep, word.head = "obl", head.head
-            elif head.upos == "PRON":
-                word.dep, word.head = "obl", head.head or head
-            continue
+        deps = {other.dep for other in words if other.head is word}
         if word.dep == "nummod" and head.upos == "VERB":
             word.dep = "obl"
         is_bare = "case" not in deps
@@ -140,6 +153,7 @@ def main() -> None:
     parser.add_argument("--lower", type=int, metavar="N", help="write every Nth sentence in lower case")
     arguments = parser.parse_args()
     for count, words in enumerate(read(sys.stdin), 1):
+        mend_likenesses(words)
         relabel(words)
         for word in words:
             retag(word)

@@ -150,8 +150,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
         }
         Benchmark::Syntax => {
             let treebank = arguments.sample(conllu::read(&arguments.data)?)?;
-            return arguments
-                .print(score_syntax(&treebank, &Models::find(&arguments.options.models, None)?.parser()?)?);
+            let mut options = arguments.options.models.clone();
+            options.lang = options.lang.or(options.models.is_empty().then(|| conllu::language(&treebank)));
+            return arguments.print(score_syntax(&treebank, &Models::find(&options, None)?.parser()?)?);
         }
         Benchmark::Encoder => {
             let lines = open_text(&arguments.data)?.lines().collect::<std::io::Result<_>>();

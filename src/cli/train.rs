@@ -82,7 +82,7 @@ pub fn run(command: Command) -> Result<()> {
             let out = &mut BufWriter::new(std::io::stdout());
             let (written, left_out) = annotate::annotate(inputs, parser, models.threads(), out)?;
             tell(format_args!(
-                "parsed {written} sentences; left out {left_out} that were too long or not English prose"
+                "parsed {written} sentences; left out {left_out} that were too long, or not prose in the head's language"
             ));
             Ok(())
         }

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use crate::document::Sentence;
 use crate::model::AttentionMap;
 use crate::task::document::ParsedPassage;
+use crate::text::Language;
 use crate::triple::{AttentionGrid, Triple, Word};
 use crate::value;
 
 /// Gives a value to each argument in the text that spells one and has none. `date` is when the text was written.
-pub fn add_values(triple: &mut Triple, date: Option<jiff::civil::Date>) {
+pub fn add_values(triple: &mut Triple, language: Language, date: Option<jiff::civil::Date>) {
     for argument in [&mut triple.subject, &mut triple.object] {
         if argument.start.is_some() && argument.value.is_none() {
-            argument.value = value::of_argument(&argument.text, date).map(|value| value.to_string());
+            argument.value = value::of_argument_in(language, &argument.text, date).map(|value| value.to_string());
         }
     }
 }

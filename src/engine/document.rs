@@ -11,7 +11,7 @@ use super::whole::MOST_SENTENCES;
 use crate::error::{Error, Result};
 use crate::task::document::Parsed;
 use crate::task::oie::Resolver;
-use crate::text::{Verdict, leans_foreign};
+use crate::text::{Language, Verdict, leans_foreign};
 use crate::triple::Triple;
 
 /// After this many foreign sentences in a row, a doubtful one is taken to be foreign too.
@@ -59,10 +59,13 @@ struct Document {
     resolver: Resolver,
     groups: usize,
     sentences: usize,
-    english: usize,
+    read: usize,
     #[serde(deserialize_with = "super::resume::languages")]
     foreign: BTreeMap<&'static str, usize>,
     foreign_run: usize,
+    last_guess: Language,
+    /// Why a language that t2t has a head for was not read.
+    refusal: Option<(Language, Arc<str>)>,
     #[serde(skip)]
     kept: Vec<Parsed>,
     is_too_long: bool,
@@ -71,6 +74,10 @@ struct Document {
 impl Tracker {
     pub fn new(keeps_documents: bool) -> Self {
         Self { keeps_documents, ..Self::default() }
+    }
+
+    pub fn last_guess(&self) -> Language {
+        self.document.as_ref().map(|document| document.last_guess).unwrap_or_default()
     }
 
     /// Takes each chunk in order, then `None`.
@@ -99,19 +106,22 @@ impl Tracker {
 
     fn read(
         &mut self,
-        Analysed { sentence, language, verdict, passages, survey, words }: Analysed,
+        Analysed { sentence, language, guess, verdict, refusal, passages, survey, words }: Analysed,
     ) -> Option<Extracted> {
         let document =
             self.document.get_or_insert_with(|| Document { name: sentence.doc.clone(), ..Document::default() });
         self.sentences += 1;
         document.sentences += 1;
+        document.last_guess = guess;
         self.not_prose += usize::from(verdict == Verdict::NotProse);
-        let is_in_doubt = document.foreign_run >= FOREIGN_RUN && leans_foreign(&sentence);
+        let is_in_doubt =
+            language == Language::English && document.foreign_run >= FOREIGN_RUN && leans_foreign(&sentence);
+        document.refusal = refusal.map(|cause| (language, cause)).or(document.refusal.take());
         match (verdict, document.language()) {
             (Verdict::Foreign(language), _) => document.skip(language),
             (Verdict::Prose, Some(language)) if is_in_doubt => document.skip(language),
             (Verdict::Prose, _) => {
-                (document.english, document.foreign_run) = (document.english + 1, 0);
+                (document.read, document.foreign_run) = (document.read + 1, 0);
                 let (mut triples, mut entities, mut parses) = (Vec::new(), Vec::new(), Vec::new());
                 for Found { words, facts, mentions, entities: known, parsed, .. } in passages {
                     let resolved = known.unwrap_or_else(|| document.resolver.resolve(mentions));
@@ -180,12 +190,13 @@ impl Document {
             return Some(Err(Error::input(self.name, cause)));
         }
         let (language, sentences) = (self.language()?, self.foreign.values().sum());
-        if sentences <= self.english {
+        if sentences <= self.read {
             return Some(Ok(Extracted::Foreign { doc: self.name, language, sentences }));
         }
-        let total = sentences + self.english;
-        let cause =
-            format!("skipped {sentences} of {total} sentences, which look like {language}; t2t reads only English");
+        let total = sentences + self.read;
+        let refusal = self.refusal.as_ref().filter(|(refused, _)| refused.name() == language);
+        let reason = refusal.map_or("t2t reads only English and German", |(_, cause)| cause);
+        let cause = format!("skipped {sentences} of {total} sentences, which look like {language}; {reason}");
         Some(Err(Error::input(self.name, cause)))
     }
 }

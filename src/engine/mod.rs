@@ -5,6 +5,7 @@ mod catalogue;
 mod coref;
 mod document;
 mod event;
+mod languages;
 mod models;
 mod naming;
 mod options;
@@ -23,10 +24,11 @@ use crate::schema::SchemaFile;
 pub use catalogue::{CATALOGUE, DefaultModel, default_model};
 pub use document::Extracted;
 use document::{Step, Tracker};
+use languages::Pipelines;
 pub use models::Models;
 use naming::Naming;
 pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
-use pipeline::{Pipeline, Purpose};
+use pipeline::Purpose;
 pub use resume::Bookmark;
 pub use verify::{Finding, Verdict, Verifier};
 use whole::DocumentStage;
@@ -41,7 +43,7 @@ use crate::triple::{Task, Triple};
 /// Loaded models and their settings. Clones share them.
 #[derive(Clone)]
 pub struct Engine {
-    pipeline: Arc<Pipeline>,
+    pipeline: Arc<Pipelines>,
     pace: Pace,
     naming: Option<Naming>,
     documents: Option<DocumentStage>,
@@ -68,7 +70,7 @@ impl Engine {
         let models = Models::find(&options.models, input_bytes)?;
         let pace = Pace { threads: options.models.threads(), chunk: models.compute.chunk_sentences() };
         Ok(Self {
-            pipeline: Arc::new(Pipeline::load(&models, options, Purpose::Open)?),
+            pipeline: Arc::new(Pipelines::load(&models, options, options.task, |_, _| Ok(Purpose::Open))?),
             pace,
             naming: Naming::load(options, &models)?,
             documents: None,
@@ -94,11 +96,13 @@ impl Engine {
         if options.task == Task::Fact {
             return Self::for_documents(&options, &models, Arc::new(options.fact_finder(schema, &models.compute)?));
         }
-        let labeller = options.labeller(schema, &models.compute)?;
+        let schema = schema.clone();
+        let purpose =
+            move |options: &Options, models: &Models| options.labeller(&schema, &models.compute).map(Purpose::Labelled);
         // A sentence takes long, so threads take few at a time.
         let pace = Pace { threads: options.models.threads(), chunk: if is_fast { 16 } else { 2 } };
         Ok(Self {
-            pipeline: Arc::new(Pipeline::load(&models, &options, Purpose::Labelled(labeller))?),
+            pipeline: Arc::new(Pipelines::load(&models, &options, options.task, purpose)?),
             pace,
             naming: Naming::load(&options, &models)?,
             documents: None,
@@ -113,7 +117,8 @@ impl Engine {
             date: options.date,
             ..Options::default()
         };
-        let (pipeline, threads) = (Pipeline::load(models, &open, Purpose::Documents)?, options.models.threads());
+        let (pipeline, threads) =
+            (Pipelines::load(models, &open, options.task, |_, _| Ok(Purpose::Documents))?, options.models.threads());
         let pace = Pace { threads, chunk: models.compute.chunk_sentences() };
         Ok(Self {
             pipeline: Arc::new(pipeline),
@@ -149,6 +154,7 @@ impl Engine {
         I: Iterator<Item = Result<Sentence>> + Send + 'static,
     {
         let pipeline = self.pipeline.clone();
+        let sentences = pipeline.guess(sentences, tracker.last_guess());
         let chunks = map_chunks(sentences, self.pace, move |chunk| pipeline.run(chunk));
         let chunks: Box<dyn Iterator<Item = _> + Send> = match self.naming.clone() {
             Some(naming) => Box::new(naming.run(chunks)),

@@ -5,7 +5,7 @@ use super::{Mode, default_model};
 use crate::error::{Error, Result};
 use crate::model::{Checkpoint, Compute, Weights};
 use crate::rank::RANKER_FILE;
-use crate::syntax::{HEAD_FILE, Head, Parser};
+use crate::syntax::{HEAD_FILE, Head, Language, Parser};
 
 macro_rules! built_in {
     ($preset:literal) => {
@@ -20,6 +20,8 @@ macro_rules! built_in {
 static FAST: [&[u8]; 2] = built_in!("fast");
 static BALANCED: [&[u8]; 2] = built_in!("balanced");
 static ACCURATE: [&[u8]; 2] = built_in!("accurate");
+/// It serves every preset.
+static GERMAN: [&[u8]; 2] = built_in!("de");
 
 /// The files of a run, found and checked.
 pub struct Models {
@@ -30,6 +32,7 @@ pub struct Models {
     /// An encoder other than the head's, to supply the attention.
     pub attention: Option<Checkpoint>,
     pub compute: Compute,
+    pub(super) input_bytes: Option<u64>,
 }
 
 impl Models {
@@ -47,6 +50,7 @@ impl Models {
             (Some((head, ranker)), _) => (Weights::open(&head)?, ranker.as_deref().map(Weights::open).transpose()?),
             (None, preset) => {
                 let [head, ranker] = match preset {
+                    _ if options.language() == Language::German => GERMAN,
                     Preset::Fast => FAST,
                     Preset::Balanced | Preset::Deepex => BALANCED,
                     Preset::Accurate => ACCURATE,
@@ -55,6 +59,12 @@ impl Models {
             }
         };
         let (head, is_deepex) = (Head::new(head)?, options.preset == Preset::Deepex);
+        if let Some(chosen) = options.lang.filter(|&chosen| chosen != head.description.language) {
+            let (own, chosen) = (head.description.language.name(), chosen.name());
+            return Err(Error::Options(format!(
+                "the syntax head is for {own}, not {chosen}; leave it out, or give another"
+            )));
+        }
         for source in options.sources(Role::Mode(Mode::Attention)) {
             let checkpoint = Checkpoint::open(source)?;
             // A copy of the head's own encoder serves both parts, and then nothing needs the network.
@@ -68,7 +78,7 @@ impl Models {
             Some(encoder) => encoder,
             None => Checkpoint::open(&head.encoder()?)?,
         };
-        Ok(Self { head, encoder, ranker, attention: at_most_one(attention, "attention model")?, compute })
+        Ok(Self { head, encoder, ranker, attention: at_most_one(attention, "attention model")?, compute, input_bytes })
     }
 
     pub fn parser(&self) -> Result<Parser> {

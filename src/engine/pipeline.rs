@@ -9,11 +9,11 @@ use crate::error::{Error, Result};
 use crate::model::{AttentionMap, Depth, Encoder, HeadMix, Pieces};
 use crate::rank::{Inputs, Ranker};
 use crate::search::GuidedWalk;
-use crate::syntax::{Language, Parse, Parser, Passage, Reading, WINDOW, Words};
+use crate::syntax::{Language, Lexicon, Parse, Parser, Passage, Reading, WINDOW, Words};
 use crate::task::document::ParsedPassage;
 use crate::task::labelled::{Labeller, Survey};
 use crate::task::oie::{self, Draft, Mention, Renderer};
-use crate::text::{Verdict, screen};
+use crate::text::Verdict;
 use crate::triple::{AttentionGrid, Task, Triple, Word};
 
 pub struct Pipeline {
@@ -40,7 +40,11 @@ pub enum Purpose {
 pub struct Analysed {
     pub sentence: Sentence,
     pub language: Language,
+    /// The language that its words suggested, on which the next sentence's may rest.
+    pub guess: Language,
     pub verdict: Verdict,
+    /// Why it was not read, if it is in a language that t2t has a head for.
+    pub refusal: Option<Arc<str>>,
     pub passages: Vec<Found>,
     pub survey: Option<Survey>,
     pub words: Option<Arc<[Word]>>,
@@ -94,31 +98,12 @@ impl Pipeline {
         Ok(Self { parser, ranker, mix, attention, purpose, options: options.clone() })
     }
 
-    /// A result for each item, in order, or one error if the device failed.
-    pub fn run(&self, chunk: Vec<Result<Sentence>>) -> Vec<Result<Analysed>> {
-        let screened = |sentence: Sentence| {
-            // Whoever gives a mention or a subject vouches for its text.
-            let has_subject = sentence.hints.as_ref().is_some_and(|hints| hints.subject.is_some());
-            let is_vouched = sentence.given.is_some() || has_subject && matches!(self.purpose, Purpose::Documents);
-            let verdict = if is_vouched { Verdict::Prose } else { screen(&sentence) };
-            Analysed {
-                verdict,
-                sentence,
-                language: self.parser.language,
-                passages: Vec::new(),
-                survey: None,
-                words: None,
-            }
-        };
-        let mut chunk: Vec<Result<Analysed>> = chunk.into_iter().map(|sentence| sentence.map(screened)).collect();
-        let prose = chunk.iter_mut().flatten().filter(|analysed| analysed.verdict == Verdict::Prose);
-        match self.analyse(prose.collect()) {
-            Ok(()) => chunk.into_iter().map(|analysed| Ok(self.annotated(self.labelled(analysed?)?))).collect(),
-            Err(error) => vec![Err(error)],
-        }
+    /// Follows [`analyse`](Self::analyse).
+    pub fn finish(&self, analysed: Analysed) -> Result<Analysed> {
+        Ok(self.annotated(self.labelled(analysed)?))
     }
 
-    fn analyse(&self, mut sentences: Vec<&mut Analysed>) -> Result<()> {
+    pub fn analyse(&self, mut sentences: Vec<&mut Analysed>) -> Result<()> {
         let split = sentences.iter().enumerate().flat_map(|(index, analysed)| {
             self.parser
                 .passages(analysed.sentence.words())
@@ -135,7 +120,8 @@ impl Pipeline {
             let maps = attention_maps(encoder, &pieces.collect::<Vec<_>>(), mix)?;
             parses.iter_mut().zip(maps).for_each(|(parse, map)| parse.attention = map);
         }
-        for ((owner, passage), parse) in owners.into_iter().zip(&passages).zip(&parses) {
+        for ((owner, passage), parse) in owners.into_iter().zip(&passages).zip(&mut parses) {
+            Lexicon::of(passage.language).rename(&passage.words, parse);
             self.extract(sentences[owner], passage, parse)?;
         }
         if let Some(most) = self.options.top_k().filter(|_| matches!(self.purpose, Purpose::Open)) {
@@ -167,7 +153,7 @@ impl Pipeline {
         analysed.words = self.options.keep_words.then(|| annotation::words(&analysed.sentence, parsed));
         for found in &mut analysed.passages {
             for Fact { triple, .. } in &mut found.facts {
-                annotation::add_values(triple, analysed.sentence.date().or(self.options.date));
+                annotation::add_values(triple, analysed.language, analysed.sentence.date().or(self.options.date));
                 triple.words = analysed.words.clone();
                 triple.explain.iter_mut().for_each(|explanation| explanation.attention = found.attention.take());
             }
@@ -178,7 +164,7 @@ impl Pipeline {
     fn extract(&self, analysed: &mut Analysed, passage: &Passage, parse: &Parse) -> Result<()> {
         let Analysed { sentence, passages, survey, .. } = analysed;
         let renderer = Renderer::new(sentence, passage, &parse.tags);
-        let words = Words::new(&passage.words, &parse.tags, renderer.glued());
+        let words = Words::new(passage, &parse.tags, renderer.glued());
         let reading = Reading::new(&words, parse.tree.clone());
         let mut drafts = match self.options.models.preset {
             Preset::Deepex => oie::deepex_drafts(&reading, &parse.attention, self.options.beam()),

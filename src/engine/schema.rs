@@ -6,7 +6,7 @@ use super::{Mode, Options, Preset};
 use crate::error::{Error, Result};
 use crate::mode::{Judge, Question, Recipe};
 use crate::model::Compute;
-use crate::schema::{LabelKind, Schema, SchemaFile};
+use crate::schema::{BUILT_IN, LabelKind, Schema, SchemaFile};
 use crate::task::fact::FactFinder;
 use crate::task::labelled::{Labeller, Selection};
 use crate::triple::Task;
@@ -130,7 +130,9 @@ impl Options {
     pub(super) fn labeller(&self, file: &SchemaFile, compute: &Compute) -> Result<Labeller> {
         let mut file = file.clone();
         file.relations.retain(|_, _| self.task == Task::Relation);
-        let schema = Schema::new(&file);
+        let is_built_in = self.labels.is_none()
+            && BUILT_IN.iter().any(|(name, _)| *name == self.schema.as_deref().unwrap_or(DEFAULT_SCHEMA));
+        let schema = if is_built_in { Schema::new(&file) } else { Schema::for_text_in(self.models.language(), &file) };
         let [recipe, discovery_recipe] =
             [self.task.question().unwrap_or(Question::Relation), Question::Discovery].map(|question| {
                 let mut recipe = self.recipe(question);

@@ -45,8 +45,8 @@ impl DocumentStage {
         triples.sort_by_key(|triple| triple.sentence.index);
         for triple in &mut triples {
             let place = sentences.binary_search_by_key(&triple.sentence.index, |parsed| parsed.sentence.index);
-            let Ok(Parsed { sentence, words, .. }) = place.map(|place| &sentences[place]) else { continue };
-            annotation::add_values(triple, sentence.date().or(self.date));
+            let Ok(Parsed { sentence, language, words, .. }) = place.map(|place| &sentences[place]) else { continue };
+            annotation::add_values(triple, *language, sentence.date().or(self.date));
             (triple.page, triple.words) = (sentence.page, words.clone());
         }
         let runs = triples.chunk_by(|one, other| one.sentence.index == other.sentence.index);

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::HeadMix;
 use crate::syntax::conllu::Annotated;
 use crate::syntax::{Parser, Traits};
-use crate::text::split_words;
+use crate::text::{rejoined, split_words};
 
 #[derive(Debug, Serialize)]
 pub struct SyntaxReport {
@@ -41,21 +41,31 @@ struct Analysis {
 }
 
 pub fn score_syntax(treebank: &[Annotated], parser: &Parser) -> Result<SyntaxReport> {
-    let gold_words = accuracy(treebank, parser, Annotated::forms)?;
-    let raw_text = accuracy(treebank, parser, |sentence| match sentence.text.as_str() {
-        "" => sentence.forms(),
-        text => split_words(text).into_iter().map(|bytes| &text[bytes]).collect(),
-    })?;
+    let gold_words = accuracy(treebank, parser, Annotated::forms, Annotated::forms)?;
+    let raw_text = accuracy(
+        treebank,
+        parser,
+        |sentence| if sentence.text.is_empty() { sentence.forms() } else { sentence.spelled() },
+        |sentence| match sentence.text.as_str() {
+            "" => sentence.forms(),
+            text => rejoined(text, split_words(text), parser.language).into_iter().map(|bytes| &text[bytes]).collect(),
+        },
+    )?;
     Ok(SyntaxReport { suite: "syntax", metric: "las", score: gold_words.las, gold_words, raw_text })
 }
 
-fn accuracy(treebank: &[Annotated], parser: &Parser, split: impl Fn(&Annotated) -> Vec<&str>) -> Result<Accuracy> {
+fn accuracy(
+    treebank: &[Annotated],
+    parser: &Parser,
+    spell: impl Fn(&Annotated) -> Vec<&str>,
+    split: impl Fn(&Annotated) -> Vec<&str>,
+) -> Result<Accuracy> {
     let words: Vec<Vec<&str>> = treebank.iter().map(split).collect();
     let passages: Vec<_> = words.iter().map(|words| parser.passages(words.iter().copied())).collect();
     let mut parses = parser.parse(&passages.concat(), &HeadMix::default())?.into_iter();
     let (mut total, mut right) = (0, [0; 4]);
     for ((sentence, words), passages) in treebank.iter().zip(&words).zip(&passages) {
-        let (gold_places, found_places) = (places(&sentence.forms()), places(words));
+        let (gold_places, found_places) = (places(&spell(sentence)), places(words));
         let gold = sentence.words.iter().map(|word| Analysis {
             class: word.tag.word_class(),
             head: gold_places[word.head],

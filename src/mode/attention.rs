@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::{Answer, Answerer, Claim, Filler, Link, Slot, Term, Terms, Vectors};
 use crate::error::Result;
 use crate::model::kernels::rows::dot;
-use crate::schema::{Form, Label, Schema, Wording, plain_words};
+use crate::schema::{Form, Label, Schema, Wording};
+use crate::text::Language;
 
 struct Alias {
     vector: Vec<f32>,
@@ -20,10 +21,14 @@ pub(super) struct Aliases {
     known: BTreeMap<String, Alias>,
 }
 
-fn aliases<'a>(vectors: &Vectors, texts: impl Iterator<Item = &'a String>) -> Result<BTreeMap<String, Alias>> {
-    let english = Wording::english();
+fn aliases<'a>(
+    vectors: &Vectors,
+    language: Language,
+    texts: impl Iterator<Item = &'a String>,
+) -> Result<BTreeMap<String, Alias>> {
+    let wording = Wording::of(language);
     let alias = |(text, vector): (&str, _)| {
-        let subject_acts = !english.is_passive(text) && english.form(&plain_words(text)) != Form::Noun;
+        let subject_acts = !wording.is_passive(text) && wording.form(&wording.spoken(text)) != Form::Noun;
         (text.to_owned(), Alias { vector, subject_acts })
     };
     Ok(vectors.of(texts.map(String::as_str))?.into_iter().map(alias).collect())
@@ -31,7 +36,11 @@ fn aliases<'a>(vectors: &Vectors, texts: impl Iterator<Item = &'a String>) -> Re
 
 impl Aliases {
     pub fn new(vectors: Arc<Vectors>, schema: &Schema) -> Result<Self> {
-        Ok(Self { known: aliases(&vectors, schema.relations.iter().flat_map(|label| &label.aliases))?, vectors })
+        let language = schema.relations.first().map(|label| label.language).unwrap_or_default();
+        Ok(Self {
+            known: aliases(&vectors, language, schema.relations.iter().flat_map(|label| &label.aliases))?,
+            vectors,
+        })
     }
 }
 
@@ -40,7 +49,8 @@ fn compare<'a>(link: &Link, phrase: &[f32], alias: impl Fn(&String) -> Option<&'
     let Label { aliases, entry, form: Some(_), .. } = answer.label else { return };
     let near = aliases.iter().filter_map(|text| alias(text).map(|alias| (dot(phrase, &alias.vector), text, alias)));
     let Some((nearness, text, alias)) = near.max_by(|one, other| one.0.total_cmp(&other.0)) else { return };
-    let subject_acts = link.is_forward != Wording::english().is_passive(&link.phrase);
+    let is_passive = Language::ALL.into_iter().any(|language| Wording::of(language).is_passive(&link.phrase));
+    let subject_acts = link.is_forward != is_passive;
     answer.terms[Term::Link] = link.probability;
     answer.terms[Term::LinkLabel] = nearness;
     answer.terms[Term::LooseNoun] = answer.terms[Term::CommonNoun] * (1.0 - nearness);
@@ -64,7 +74,11 @@ impl Answerer for Aliases {
     fn fill(&self, slots: &mut [Slot], _: &Terms) -> Result<()> {
         for Slot { label, fillers, .. } in slots {
             // A document may bring a relation of its own.
-            let new = aliases(&self.vectors, label.aliases.iter().filter(|text| !self.known.contains_key(*text)))?;
+            let new = aliases(
+                &self.vectors,
+                label.language,
+                label.aliases.iter().filter(|text| !self.known.contains_key(*text)),
+            )?;
             let phrases =
                 Vec::from_iter(fillers.iter().filter_map(|filler| Some(filler.link.as_ref()?.phrase.clone())));
             let vectors = self.vectors.of(phrases.iter().map(String::as_str))?;

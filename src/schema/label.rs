@@ -1,6 +1,7 @@
 //! A label with every wording that a mode may need.
 
-use super::{Entry, Form, Wording, plain_words};
+use super::{Entry, Form, Wording};
+use crate::text::Language;
 
 #[derive(Clone, Debug)]
 pub struct Label {
@@ -24,20 +25,25 @@ pub struct Label {
     pub form: Option<Form>,
     /// It is the parent of another type.
     pub is_parent: bool,
+    pub language: Language,
 }
 
 impl Label {
-    pub(super) fn entity(index: usize, name: &str, entry: &Entry) -> Self {
-        Self::new(index, name, entry, None)
+    pub(super) fn entity(wording: &'static Wording, index: usize, name: &str, entry: &Entry) -> Self {
+        Self::new(wording, index, name, entry, None)
     }
 
     pub fn relation(index: usize, name: &str, entry: &Entry) -> Self {
-        Self::new(index, name, entry, Some(Wording::english().form(&plain_words(name))))
+        Self::worded_relation(Wording::english(), index, name, entry)
     }
 
-    fn new(index: usize, name: &str, entry: &Entry, form: Option<Form>) -> Self {
-        let (english, words) = (Wording::english(), plain_words(name));
-        let patterns = form.map_or(&english.entity, |form| english.patterns(form));
+    pub(super) fn worded_relation(wording: &'static Wording, index: usize, name: &str, entry: &Entry) -> Self {
+        Self::new(wording, index, name, entry, Some(wording.form(&wording.spoken(name))))
+    }
+
+    fn new(wording: &'static Wording, index: usize, name: &str, entry: &Entry, form: Option<Form>) -> Self {
+        let words = wording.spoken(name);
+        let patterns = form.map_or(&wording.entity, |form| wording.patterns(form));
         // An identifier such as "programlang" is no word, so a type is spoken of by its first alias.
         let spoken = entry.aliases.first().filter(|_| form.is_none()).unwrap_or(&words);
         let article = if spoken.starts_with(['a', 'e', 'i', 'o']) || spoken.starts_with("um") { "an" } else { "a" };
@@ -46,16 +52,16 @@ impl Label {
             |given: &Vec<String>, pattern| if given.is_empty() { vec![worded(pattern)] } else { given.clone() };
         // A code such as "P177" has no word to mask, so its first alias stands in.
         let masked = entry.aliases.first().filter(|_| words.contains(|c: char| c.is_ascii_digit())).unwrap_or(spoken);
-        let masked_form = form.map(|_| english.form(masked));
-        let key_word = english.key_word(masked, masked_form.unwrap_or(Form::Noun)).to_owned();
-        let clozes = match masked_form.map(|form| &english.patterns(form).template) {
+        let masked_form = form.map(|_| wording.form(masked));
+        let key_word = wording.key_word(masked, masked_form.unwrap_or(Form::Noun)).to_owned();
+        let clozes = match masked_form.map(|form| &wording.patterns(form).template) {
             Some(template) => {
                 vec![format!("{{context}} {}", fill(template, &[("label", &masked.replacen(&key_word, "{mask}", 1))]))]
             }
             None => patterns.clozes.clone(),
         };
         let described =
-            |description: &String| fill(&english.wording.gloss, &[("label", spoken), ("description", description)]);
+            |description: &String| fill(&wording.wording.gloss, &[("label", spoken), ("description", description)]);
         Self {
             index,
             name: name.to_owned(),
@@ -69,6 +75,7 @@ impl Label {
             key_word,
             form,
             is_parent: false,
+            language: wording.language,
         }
     }
 }

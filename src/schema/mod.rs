@@ -14,6 +14,7 @@ pub use label::{Label, Slots};
 pub use wording::{Form, Wording, plain_words};
 
 use crate::error::{Error, Result};
+use crate::text::Language;
 
 macro_rules! built_in {
     ($($folder:literal: $($name:literal)*;)*) => { [$($(($name, include_str!(concat!("../../", $folder, "/", $name, ".toml")))),*),*] };
@@ -78,7 +79,20 @@ impl SchemaFile {
 
 impl Schema {
     pub fn new(file: &SchemaFile) -> Self {
-        let entities = file.entities.iter().enumerate().map(|(index, (name, entry))| Label::entity(index, name, entry));
+        Self::worded(Wording::english(), file)
+    }
+
+    /// Worded in the text's language, unless its labels are plainly English.
+    pub fn for_text_in(language: Language, file: &SchemaFile) -> Self {
+        let words = file.entities.iter().chain(&file.relations).flat_map(|(name, entry)| {
+            [plain_words(name)].into_iter().chain(entry.description.clone()).chain(entry.templates.clone())
+        });
+        Self::worded(Wording::of(language.of_labels(&Vec::from_iter(words).join(" "))), file)
+    }
+
+    fn worded(wording: &'static Wording, file: &SchemaFile) -> Self {
+        let entities =
+            file.entities.iter().enumerate().map(|(index, (name, entry))| Label::entity(wording, index, name, entry));
         let mut entities = Vec::from_iter(entities);
         for parent in file.entities.values().filter_map(|entry| entry.parent.as_ref()) {
             if let Ok(index) = entities.binary_search_by(|label| label.name.cmp(parent)) {
@@ -86,9 +100,11 @@ impl Schema {
             }
         }
         let relations = file.relations.iter().zip(entities.len()..);
-        let relations = Vec::from_iter(relations.map(|((name, entry), index)| Label::relation(index, name, entry)));
-        let background = Wording::english().wording.background.iter().zip(entities.len() + relations.len()..);
-        let background = background.map(|(name, index)| Label::entity(index, name, &Entry::default())).collect();
+        let relations =
+            Vec::from_iter(relations.map(|((name, entry), index)| Label::worded_relation(wording, index, name, entry)));
+        let background = wording.wording.background.iter().zip(entities.len() + relations.len()..);
+        let background =
+            background.map(|(name, index)| Label::entity(wording, index, name, &Entry::default())).collect();
         Self { entities, relations, background }
     }
 

@@ -1,11 +1,15 @@
-//! `prompts/en/labels.toml`, and the grammar of a bare label.
+//! `prompts/*/labels.toml`, and the grammar of a bare label.
 
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::text::Language;
+
 #[derive(Deserialize)]
 pub struct Wording {
+    #[serde(default)]
+    pub(super) language: Language,
     pub blank: Blank,
     pub wording: Fixed,
     pub(super) entity: Patterns,
@@ -53,6 +57,10 @@ struct Words {
     participles: String,
     intransitive: String,
     plurals: String,
+    #[serde(default)]
+    verb_endings: String,
+    #[serde(default)]
+    copulas: String,
 }
 
 /// What a relation's name is, grammatically.
@@ -72,10 +80,29 @@ fn has(list: &str, word: &str) -> bool {
 
 impl Wording {
     pub fn english() -> &'static Self {
-        static ENGLISH: LazyLock<Wording> = LazyLock::new(|| {
-            toml::from_str(include_str!("../../prompts/en/labels.toml")).expect("the wordings are valid")
+        Self::of(Language::English)
+    }
+
+    pub fn of(language: Language) -> &'static Self {
+        static ALL: LazyLock<[Wording; 2]> = LazyLock::new(|| {
+            [include_str!("../../prompts/en/labels.toml"), include_str!("../../prompts/de/labels.toml")]
+                .map(|text| toml::from_str(text).expect("the wordings are valid"))
         });
-        &ENGLISH
+        &ALL[language as usize]
+    }
+
+    /// A name as [`plain_words`], with the capitals that it gives them where those tell a noun from a verb.
+    pub fn spoken(&self, name: &str) -> String {
+        let words = plain_words(name);
+        let spelled = |word: &str| {
+            let mut parts = name.split(|c: char| c.is_whitespace() || "_:/#".contains(c));
+            parts.find(|part| part.to_lowercase() == word).unwrap_or(word).to_owned()
+        };
+        if self.language.has_telling_capitals() {
+            Vec::from_iter(words.split(' ').map(spelled)).join(" ")
+        } else {
+            words
+        }
     }
 
     pub(super) fn patterns(&self, form: Form) -> &Patterns {
@@ -86,16 +113,20 @@ impl Wording {
         }
     }
 
-    /// Takes [`plain_words`].
+    /// Takes a name as it is [`spoken`](Self::spoken).
     pub fn form(&self, label: &str) -> Form {
         let (lists, words) = (&self.words, Vec::from_iter(label.split(' ')));
         let (first, last) = (words[0], words[words.len() - 1]);
         let is_open = has(&lists.prepositions, last);
         let is_present = first.ends_with('s')
+            && lists.verb_endings.is_empty()
             && !["ss", "us", "is"].iter().any(|ending| first.ends_with(ending))
             && !has(&lists.plurals, first);
         let is_past = first.ends_with("ed") || has(&lists.participles, first);
-        if has(&lists.auxiliaries, first) || has(&lists.intransitive, first) && is_open {
+        let is_finite = !is_past
+            && first.starts_with(char::is_lowercase)
+            && lists.verb_endings.split_whitespace().any(|ending| first.ends_with(ending));
+        if is_finite || has(&lists.auxiliaries, first) || has(&lists.intransitive, first) && is_open {
             Form::Verb
         } else if is_open {
             let is_verb = is_present && last != "of"
@@ -113,7 +144,9 @@ impl Wording {
 
     /// Whether a phrase is passive, so that its object does the deed.
     pub fn is_passive(&self, phrase: &str) -> bool {
-        phrase.rsplit(' ').next().is_some_and(|last| last.eq_ignore_ascii_case(&self.words.agent))
+        let is_noun = self.language.has_telling_capitals() && phrase.starts_with(char::is_uppercase)
+            || phrase.split(' ').any(|word| has(&self.words.copulas, word));
+        !is_noun && phrase.rsplit(' ').next().is_some_and(|last| last.eq_ignore_ascii_case(&self.words.agent))
     }
 
     /// The word that carries a label's meaning.

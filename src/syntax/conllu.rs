@@ -1,9 +1,10 @@
 //! Treebanks in the CoNLL-U format.
 
 use std::io::{self, BufRead, Write};
+use std::ops::Range;
 use std::path::Path;
 
-use super::{Dep, Parse, Traits, Tree};
+use super::{Dep, Language, Parse, Traits, Tree};
 use crate::error::{Error, Result};
 
 /// The key in the MISC column under which a parser's doubt is kept, as in `Heads=3:0.8,5:0.2`.
@@ -14,6 +15,8 @@ pub struct Annotated {
     /// The `# text` comment, or empty.
     pub text: String,
     pub words: Vec<Word>,
+    /// Tokens of the text that stand for several words, as "im" does for "in dem".
+    pub contractions: Vec<(Range<usize>, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,9 +36,27 @@ impl Annotated {
         Tree::new(self.words.iter().map(|word| word.head).collect(), self.words.iter().map(|word| word.dep).collect())
     }
 
+    /// The words as the text spells them. Of those that a contraction hides, the first has all its letters.
+    pub fn spelled(&self) -> Vec<&str> {
+        let mut forms = self.forms();
+        for (words, token) in &self.contractions {
+            if let Some(parts @ [_, ..]) = forms.get_mut(words.clone()).filter(|parts| parts.concat() != *token) {
+                parts.fill("");
+                parts[0] = token;
+            }
+        }
+        forms
+    }
+
     pub fn forms(&self) -> Vec<&str> {
         self.words.iter().map(|word| word.form.as_str()).collect()
     }
+}
+
+/// The language of most of a treebank's sentences.
+pub fn language(treebank: &[Annotated]) -> Language {
+    let german = treebank.iter().filter(|sentence| Language::of_words(sentence.forms()) == Language::German);
+    if 2 * german.count() > treebank.len() { Language::German } else { Language::English }
 }
 
 pub fn read(path: &Path) -> Result<Vec<Annotated>> {
@@ -53,6 +74,7 @@ pub fn read(path: &Path) -> Result<Vec<Annotated>> {
             }
             sentences.push(std::mem::take(&mut sentence));
         } else if !line.trim().is_empty() && !line.starts_with('#') {
+            sentence.contractions.extend(read_contraction(&line));
             sentence.words.extend(read_word(&line, sentence.words.len()).map_err(fail)?);
         }
     }
@@ -60,6 +82,12 @@ pub fn read(path: &Path) -> Result<Vec<Annotated>> {
         return Err(Error::input(path.display(), "no sentences; give a treebank in the CoNLL-U format"));
     }
     Ok(sentences)
+}
+
+fn read_contraction(line: &str) -> Option<(Range<usize>, String)> {
+    let mut columns = line.split('\t');
+    let (first, last) = columns.next()?.split_once('-')?;
+    Some((first.parse::<usize>().ok()?.checked_sub(1)?..last.parse().ok()?, columns.next()?.to_owned()))
 }
 
 /// `None` for the lines of multiword tokens and empty nodes.

@@ -29,7 +29,7 @@ relations! {
 }
 
 impl Dep {
-    fn exactly(name: &str) -> Option<Self> {
+    pub(super) fn exactly(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|dep| dep.name() == name)
     }
 

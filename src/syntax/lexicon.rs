@@ -1,16 +1,37 @@
-//! The word lists of `prompts/en/words.toml`: all that extraction knows of English beyond the head.
+//! The word lists of `prompts/*/words.toml`: all that extraction knows of a language beyond the head.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::Traits;
+use super::{Arc, Dep, Deps, Language, Parse, Traits, Tree};
 
 pub struct Lexicon {
     words: HashMap<String, Traits>,
     suffixes: Vec<(String, Traits)>,
     pub implied: Implied,
+    pub order: Order,
+    relations: Vec<Renaming>,
+}
+
+/// How a language's order of words differs from that of English. `prompts/de/words.toml` explains each.
+#[derive(Clone, Copy, Default, Deserialize)]
+pub struct Order {
+    pub verbs_last: bool,
+    pub bare_genitive: bool,
+    pub comma_before_clauses: bool,
+}
+
+/// An arc that the grammar knows in another form than the language's treebanks give it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Renaming {
+    from: Deps,
+    word: Option<String>,
+    /// If the head has one of these relations, the word moves up to that word's head. If not, nothing changes.
+    past: Option<Deps>,
+    to: String,
 }
 
 /// Words for relations that a sentence states without any. Verbs are singular, then plural.
@@ -26,6 +47,10 @@ pub struct Implied {
 #[derive(Deserialize)]
 struct File {
     implied: Implied,
+    #[serde(default)]
+    order: Order,
+    #[serde(default)]
+    relations: Vec<Renaming>,
     endings: Vec<[String; 2]>,
     suffixes: BTreeMap<String, String>,
     exact: BTreeMap<String, String>,
@@ -34,14 +59,19 @@ struct File {
 
 impl Lexicon {
     pub fn english() -> &'static Self {
-        static ENGLISH: LazyLock<Lexicon> = LazyLock::new(|| {
-            Lexicon::new(toml::from_str(include_str!("../../prompts/en/words.toml")).expect("the word lists are valid"))
-        });
-        &ENGLISH
+        Self::of(Language::English)
     }
 
-    fn new(file: File) -> Self {
-        let named = |name: &str| Traits::named(name).unwrap_or_else(|| panic!("`{name}` is not a trait"));
+    pub fn of(language: Language) -> &'static Self {
+        static ALL: [LazyLock<Lexicon>; 2] = [
+            LazyLock::new(|| Lexicon::new(include_str!("../../prompts/en/words.toml"))),
+            LazyLock::new(|| Lexicon::new(include_str!("../../prompts/de/words.toml"))),
+        ];
+        &ALL[language as usize]
+    }
+
+    fn new(text: &str) -> Self {
+        let file: File = toml::from_str(text).expect("the word lists are valid");
         let mut words: HashMap<String, Traits> = HashMap::new();
         for (lists, endings) in [(&file.exact, &[][..]), (&file.inflected, &file.endings)] {
             for (name, list) in lists {
@@ -56,7 +86,13 @@ impl Lexicon {
             .suffixes
             .iter()
             .flat_map(|(name, list)| list.split_whitespace().map(|suffix| (suffix.to_owned(), named(name))));
-        Self { words, suffixes: suffixes.collect(), implied: file.implied }
+        Self {
+            words,
+            suffixes: suffixes.collect(),
+            implied: file.implied,
+            order: file.order,
+            relations: file.relations,
+        }
     }
 
     /// The lists that hold a word, given in its normal form.
@@ -64,4 +100,33 @@ impl Lexicon {
         let by_ending = self.suffixes.iter().filter(|(suffix, _)| word.ends_with(suffix)).map(|&(_, traits)| traits);
         by_ending.fold(self.words.get(word).copied().unwrap_or_default(), Traits::with)
     }
+
+    /// Gives a parse of `forms` the arcs that the grammar expects.
+    pub fn rename(&self, forms: &[String], parse: &mut Parse) {
+        if !self.relations.is_empty() {
+            parse.tree = self.renamed(forms, &parse.tags, &parse.tree, &mut parse.arcs);
+        }
+    }
+
+    /// `arcs` start with those of `tree`, word by word. Gives the tree that they make afterwards.
+    pub fn renamed(&self, forms: &[String], tags: &[Traits], tree: &Tree, arcs: &mut [Arc]) -> Tree {
+        for arc in arcs.iter_mut() {
+            let traits = || tags[arc.dependent] | self.traits(&forms[arc.dependent]);
+            let applies = |rule: &&Renaming| {
+                rule.from.has(arc.dep)
+                    && rule.word.as_ref().is_none_or(|name| traits().any(named(name)))
+                    && rule.past.is_none_or(|deps| deps.has(tree.dep(arc.head)) && tree.head(arc.head) != arc.dependent)
+            };
+            if let Some(rule) = self.relations.iter().find(applies) {
+                arc.dep = Dep::exactly(&rule.to).unwrap_or_else(|| panic!("`{}` is not a relation", rule.to));
+                arc.head = if rule.past.is_some() { tree.head(arc.head) } else { arc.head };
+            }
+        }
+        let (heads, deps) = arcs[..tags.len()].iter().map(|arc| (arc.head, arc.dep)).unzip();
+        Tree::new(heads, deps).expect("moving a word up makes no cycle")
+    }
+}
+
+fn named(name: &str) -> Traits {
+    Traits::named(name).unwrap_or_else(|| panic!("`{name}` is not a trait"))
 }

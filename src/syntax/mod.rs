@@ -3,7 +3,6 @@
 pub mod conllu;
 mod dependency;
 mod eisner;
-mod language;
 mod lexicon;
 mod network;
 mod parser;
@@ -13,9 +12,9 @@ mod reading;
 mod traits;
 mod tree;
 
+pub use crate::text::Language;
 pub use dependency::{Dep, Deps, SUBJECTS};
-pub use language::Language;
-pub use lexicon::{Implied, Lexicon};
+pub use lexicon::{Implied, Lexicon, Order};
 pub use network::{CANDIDATE_HEADS, Network, Size};
 pub use parser::{Arc, Description, HEAD_FILE, Head, Parse, Parser};
 pub use passage::{Passage, WINDOW};

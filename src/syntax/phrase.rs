@@ -154,6 +154,10 @@ impl Reading<'_> {
                 Dep::Advmod if self.is(word, Traits::PRO_FORM | Traits::CONNECTIVE | Traits::HAS_COMPLEMENT) => false,
                 Dep::Advmod if self.is(word, Traits::NEGATOR | Traits::RESTRICTOR) && self.is_undone(word) => false,
                 Dep::Advmod if self.qualifies_truth(word) => true,
+                // A verb with no complement needs its adverb for an object.
+                Dep::Advmod if self.order().verbs_last => {
+                    is_verb && self.is(predicate, Traits::HAS_COMPLEMENT) && self.follows(word, predicate)
+                }
                 // "Turned back their heads"
                 Dep::Advmod if word == predicate + 1 => {
                     is_verb && tree.by(predicate, Dep::Obj).any(|object| object > word)

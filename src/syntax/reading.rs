@@ -1,10 +1,12 @@
 //! One way to read a passage: a tree, and all that follows from it about each word.
 
 use super::dependency::{AUXILIARIES, COMPLEMENTS, MARKERS, OBLIQUES};
-use super::{Dep, Lexicon, SUBJECTS, Traits, Tree};
+use super::{Dep, Language, Lexicon, Order, Passage, SUBJECTS, Traits, Tree};
 
 /// What all readings of a passage have in common.
 pub struct Words<'a> {
+    pub language: Language,
+    pub lexicon: &'static Lexicon,
     /// Normal forms.
     pub forms: &'a [String],
     /// Whether each word follows the one before it with no space.
@@ -14,9 +16,10 @@ pub struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    pub fn new(forms: &'a [String], tags: &[Traits], glued: Vec<bool>) -> Self {
-        let traits = forms.iter().zip(tags).map(|(form, &tag)| tag | Lexicon::english().traits(form));
-        Self { forms, glued, traits: traits.collect() }
+    pub fn new(passage: &'a Passage, tags: &[Traits], glued: Vec<bool>) -> Self {
+        let (forms, lexicon) = (&passage.words, Lexicon::of(passage.language));
+        let traits = forms.iter().zip(tags).map(|(form, &tag)| tag | lexicon.traits(form));
+        Self { language: passage.language, lexicon, forms, glued, traits: traits.collect() }
     }
 }
 
@@ -64,6 +67,29 @@ impl<'a> Reading<'a> {
 
     pub fn edges(&self, word: usize) -> (usize, usize) {
         self.edges[word]
+    }
+
+    pub fn order(&self) -> Order {
+        self.words.lexicon.order
+    }
+
+    /// The verb of a predicate's group that has the tense, or else the one that would take it.
+    pub fn finite(&self, predicate: usize) -> usize {
+        let auxiliaries = self.tree.by(self.lender(predicate), AUXILIARIES);
+        let tensed = auxiliaries.clone().chain([predicate]).find(|&verb| self.is(verb, Traits::FINITE));
+        let early = || auxiliaries.clone().find(|&verb| verb < predicate);
+        tensed.or_else(early).or_else(|| auxiliaries.clone().next_back()).unwrap_or(predicate)
+    }
+
+    /// Whether a word stands where the complements of `head` do: after it, unless it is a verb that comes last.
+    pub fn follows(&self, word: usize, head: usize) -> bool {
+        let is_predicate = || self.is(head, Traits::VERB | Traits::AUX) || self.tree.first(head, Dep::Cop).is_some();
+        if !self.order().verbs_last || !is_predicate() {
+            return word > head;
+        }
+        let is_subordinate = matches!(self.tree.dep(self.first_conjunct(head)), Dep::AclRelcl | Dep::Acl | Dep::Xcomp)
+            || self.tree.first(head, Dep::Mark).is_some();
+        word != head && (is_subordinate || word > self.finite(head).min(head))
     }
 
     /// Whether a dependent by one of `deps` has any of `traits`.
@@ -127,6 +153,11 @@ impl<'a> Reading<'a> {
             } else if tree.dep(second) == Dep::Conj && self.is(first, Traits::VERB) && self.is(second, Traits::VERB) {
                 shared.extend(tree.by(first, COMPLEMENTS).filter(|&word| word > second).map(|word| (word, second)));
                 let is_bare = |word| self.is(word, Traits::CCONJ | Traits::PUNCT | Traits::VERB);
+                // "Die Brücke entworfen und gebaut"
+                if self.order().verbs_last && (first..second).all(is_bare) && tree.first(second, COMPLEMENTS).is_none()
+                {
+                    shared.extend(tree.by(first, COMPLEMENTS).filter(|&word| word < first).map(|word| (word, second)));
+                }
                 if (first..second).all(is_bare) && tree.by(first, COMPLEMENTS).all(|word| word < first || word > second)
                 {
                     let has_object = tree.first(first, Dep::Obj).is_some();
@@ -161,15 +192,17 @@ impl<'a> Reading<'a> {
         let is_aside = self.is(word, Traits::IDIOMATIC)
             && tree.by(word, [Dep::Nmod, Dep::Nummod, Dep::Compound]).next().is_none()
             && (word < head || before == Some(","));
-        when(word > head && matches!(before, Some("," | "--" | ":" | ";" | "(" | "[")), Traits::SET_OFF)
+        let is_parted = matches!(before, Some("," | "--" | ":" | ";" | "(" | "["));
+        when(word > head && is_parted && !(before == Some(",") && self.has_needed_comma(word)), Traits::SET_OFF)
             | when(word > head && matches!(before, Some("(" | "[")), Traits::BRACKETED)
-            | when(word < head, Traits::FRONTED)
+            | when(word != head && !self.follows(word, head), Traits::FRONTED)
             | when(tree.by(word, MARKERS).any(|marker| marker < word), Traits::HAS_MARKER)
             | when(tree.first(word, Dep::Cop).is_some(), Traits::COPULAR)
             | when(is_asking || self.antecedent(word).is_some(), Traits::PRO_FORM)
             | when(tree.by(word, [Dep::Advmod, Dep::Cc, Dep::CcPreconj]).any(is_negator), Traits::NEGATED)
             | when(tree.dep(word) == Dep::Nmod && self.has(word, Dep::Case, Traits::EXEMPLIFYING), Traits::EXAMPLE)
             | when(is_aside || self.has(word, Dep::Case, Traits::HEARSAY | Traits::REMARKING), Traits::ASIDE)
+            | when(self.names_source(word), Traits::ASIDE)
             | when(self.has(word, Dep::Cc, Traits::REJECTING), Traits::ASIDE)
             | when(tree.dep(word) == Dep::Iobj && tree.first(head, [Dep::Obj, Dep::Ccomp]).is_some(), Traits::INDIRECT)
             | when(self.is_bound(word), Traits::BOUND)
@@ -179,6 +212,25 @@ impl<'a> Reading<'a> {
             | when(tree.first(word, AUXILIARIES).is_some(), Traits::HAS_AUXILIARY)
             | when(tree.dep(self.first_conjunct(word)) == Dep::Root, Traits::MAIN)
             | when(self.has(word, Dep::Flat, Traits::PROPN), Traits::FULL_NAME)
+    }
+
+    /// "Nach Angaben der Polizei"
+    pub fn names_source(&self, word: usize) -> bool {
+        self.is(word, Traits::ACCOUNT) && self.has(word, Dep::Case, Traits::ACCOUNT)
+    }
+
+    /// A clause that is no remark, though a comma precedes it. A remark is on a noun that is known without it.
+    fn has_needed_comma(&self, clause: usize) -> bool {
+        let (tree, noun) = (&self.tree, self.tree.head(clause));
+        let is_known = || {
+            let is_definite = tree.first(noun, [Dep::Det, Dep::NmodPoss]).is_some() && !self.is(noun, Traits::PLURAL)
+                || self.has(noun, Dep::Case, Traits::CONTRACTED);
+            self.is(noun, Traits::PROPN)
+                || tree.first(noun, Dep::Appos).is_some()
+                || is_definite && self.is(noun, Traits::NOUN) && !self.is(noun, Traits::VAGUE)
+        };
+        self.order().comma_before_clauses
+            && (tree.dep(clause) == Dep::Acl || tree.dep(clause) == Dep::AclRelcl && !is_known())
     }
 
     /// "The desire": a definite noun that leaves it to what follows to say which one is meant.
@@ -216,7 +268,9 @@ impl<'a> Reading<'a> {
                     Dep::Ccomp => Traits::HAS_CLAUSE,
                     Dep::Xcomp if self.is(complement, Traits::VERB | Traits::COPULAR) => Traits::HAS_CONTROL,
                     Dep::Xcomp => Traits::HAS_ATTRIBUTE,
-                    Dep::Obl if complement > word && self.completes_verb(complement, word) => Traits::HAS_ATTRIBUTE,
+                    Dep::Obl if self.follows(complement, word) && self.completes_verb(complement, word) => {
+                        Traits::HAS_ATTRIBUTE
+                    }
                     _ => Traits::NONE,
                 };
         }
@@ -297,6 +351,9 @@ impl<'a> Reading<'a> {
         if tree.dep(word) != Dep::Nmod || self.is(word, Traits::SET_OFF | Traits::EXAMPLE) {
             return false;
         }
+        if self.order().bare_genitive && tree.first(word, Dep::Case).is_none() {
+            return true;
+        }
         let is_predicate =
             self.is(noun, Traits::COPULAR | Traits::ROLE | Traits::BOUND) || tree.dep(noun) == Dep::Appos;
         if !self.has(word, Dep::Case, Traits::GENITIVE) {
@@ -329,7 +386,7 @@ impl<'a> Reading<'a> {
         let needs_phrase = tree.by(word, Dep::Nmod).any(needs) && (is_predicate || tree.dep(word) == Dep::Xcomp);
         let needs_complement = self.is(word, Traits::ADJ | Traits::ADV)
             && tree.by(word, [Dep::Obl, Dep::Xcomp, Dep::Ccomp, Dep::Advcl]).any(|complement| {
-                complement > word
+                self.follows(complement, word)
                     && (tree.dep(complement) != Dep::Advcl
                         || self.edges[complement].0 == word + 1 && !self.is(complement, Traits::HAS_SUBJECT))
             });

@@ -42,7 +42,7 @@ pub struct ParsedPassage {
 impl ParsedPassage {
     pub fn read<R>(&self, sentence: &Sentence, reader: impl FnOnce(&Reading, &Renderer) -> R) -> R {
         let renderer = Renderer::new(sentence, &self.passage, &self.tags);
-        let words = Words::new(&self.passage.words, &self.tags, renderer.glued());
+        let words = Words::new(&self.passage, &self.tags, renderer.glued());
         reader(&Reading::new(&words, self.tree.clone()), &renderer)
     }
 }

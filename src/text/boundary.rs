@@ -2,10 +2,12 @@
 //!
 //! A rule that needs text which has not arrived gives `None`. It never guesses, so chunking cannot change a result.
 
-use super::lexicon::{List, look_up};
+use super::Language;
+use super::guess::Evidence;
+use super::lexicon::{Lexicon, List};
 use super::normal::{is_hyphen, is_line_break, is_space};
 use super::screen::is_log_entry;
-use super::words::{Abbreviation, prefix_len, runs};
+use super::words::{Abbreviation, is_ordinal, prefix_len, runs};
 
 /// How far a rule looks to either side of a space.
 const CONTEXT_BYTES: usize = 256;
@@ -54,7 +56,15 @@ impl<'a> Ahead<'a> {
             _ if run.strip_prefix('[').is_some_and(is_footnote) => true,
             _ => matches!(run, "-" | "*" | "+" | "•" | "◦" | "▪" | "‣" | "●" | "·") || run.bytes().all(|b| b == b'#'),
         };
-        Some(if is_marker && self.text[run.len()..].starts_with([' ', '\t', '\u{A0}']) { run.len() } else { 0 })
+        if !is_marker || !self.text[run.len()..].starts_with([' ', '\t', '\u{A0}']) {
+            return Some(0);
+        }
+        // "3. Oktober"
+        let next = self.skip(self.text.ceil_char_boundary(run.len() + 1));
+        let is_date = run.ends_with('.')
+            && Lexicon::of(Language::German).look_up(first_word(next.until(is_space)?)).is_in(List::AfterOrdinals)
+            && language_of("", next.until(is_line_break)?) == Language::German;
+        Some(if is_date { 0 } else { run.len() })
     }
 }
 
@@ -80,6 +90,8 @@ enum Stop<'a> {
     /// `!` or `?` inside a quotation or brackets.
     EnclosedMark,
     Ellipsis,
+    /// After a number that nothing before it shows to be an ordinal, in a language that writes those so.
+    Number,
     Abbreviation(Abbreviation, &'a str),
 }
 
@@ -87,7 +99,7 @@ impl Gap<'_> {
     pub fn ends_sentence(&self) -> Option<bool> {
         let spaces = &self.ahead.text[..prefix_len(self.ahead.text, is_space)];
         let line_breaks = count_line_breaks(spaces);
-        let stop = stop(self.before);
+        let (stop, language) = self.stop(self.ahead.skip(spaces.len()), line_breaks)?;
         // These need nothing from the next line, which a pipe may not send for a long time.
         if line_breaks > 1
             || (line_breaks == 1 && (self.in_heading || matches!(stop, Some(Stop::Full(_) | Stop::Mark))))
@@ -98,14 +110,27 @@ impl Gap<'_> {
         if next.text.is_empty() {
             return next.is_complete.then_some(true);
         }
-        if line_breaks == 1 && self.line_ends_sentence(next)? {
+        if line_breaks == 1 && self.line_ends_sentence(next, stop, language)? {
             return Some(true);
         }
-        stop.map_or(Some(false), |stop| self.stop_ends_sentence(stop, next))
+        stop.map_or(Some(false), |stop| self.stop_ends_sentence(stop, next, language))
     }
 
-    fn stop_ends_sentence(&self, stop: Stop, next: Ahead) -> Option<bool> {
-        let run = next.until(is_space)?;
+    /// The stop before the gap, and the language to judge it by. That is looked for only where it could matter.
+    fn stop(&self, next: Ahead, line_breaks: usize) -> Option<(Option<Stop<'_>>, Language)> {
+        let [english, german] = Language::ALL.map(|language| stop(self.before, language));
+        let look_ahead = || if line_breaks == 0 { next.until(is_line_break) } else { Some("") };
+        let language = match (english, german) {
+            (None, None) if line_breaks == 0 => Language::English,
+            (Some(Stop::Full(_)), Some(Stop::Full(_))) | (Some(Stop::Mark), _) => Language::English,
+            (None, Some(_)) | (Some(Stop::Full(_)), _) => language_of(self.before, look_ahead()?),
+            _ => language_of(self.before, ""),
+        };
+        Some(([english, german][language as usize], language))
+    }
+
+    fn stop_ends_sentence(&self, stop: Stop, next: Ahead, language: Language) -> Option<bool> {
+        let (run, look_up) = (next.until(is_space)?, |word| Lexicon::of(language).look_up(word));
         let closes_quote = run == "\"" && self.before.matches('"').count() % 2 == 1;
         let is_closer = matches!(run, "''" | "'" | "’") || run.eq_ignore_ascii_case("-rrb-");
         if closes_quote || is_closer || run.starts_with([',', ';', ':', '.', '!', '?', ')', ']', '”']) {
@@ -122,8 +147,9 @@ impl Gap<'_> {
             // A short word before lower case is likely an abbreviation that the lists lack.
             Stop::Full(stem) => !is_lower || entry.is_in(List::Openers) || !(1..=4).contains(&stem.len()),
             Stop::Mark => !is_lower || entry.is_in(List::Openers),
-            Stop::EnclosedMark => !is_lower && !names_speaker(next)?,
+            Stop::EnclosedMark => !is_lower && !names_speaker(next, language)?,
             Stop::Ellipsis | Stop::Abbreviation(Abbreviation::General, _) => opens,
+            Stop::Number => opens || !is_lower && !is_number && !entry.is_in(List::AfterOrdinals),
             Stop::Abbreviation(Abbreviation::Title, _) => false,
             Stop::Abbreviation(Abbreviation::BeforeNumber, _) => !is_number && !is_lower,
             // A sentence that is one letter so far starts with an initial or an item's label.
@@ -135,7 +161,8 @@ impl Gap<'_> {
     }
 
     /// Tells the end of a heading, a list item or a table row from a line that was wrapped.
-    fn line_ends_sentence(&self, next: Ahead) -> Option<bool> {
+    fn line_ends_sentence(&self, next: Ahead, stop: Option<Stop>, language: Language) -> Option<bool> {
+        let look_up = |word| Lexicon::of(language).look_up(word);
         let next_line = next.until(is_line_break)?;
         let mut lines = self.before.rsplit(is_line_break).filter(|line| !line.is_empty());
         let line = lines.next().unwrap_or_default();
@@ -152,7 +179,8 @@ impl Gap<'_> {
         let next_run = &next_line[..prefix_len(next_line, |c| !is_space(c))];
         let word = first_word(next_run);
         let has_case = self.has_case(next_line);
-        let is_title = matches!(stop(self.before), Some(Stop::Abbreviation(Abbreviation::Title, _)));
+        let is_title = matches!(stop, Some(Stop::Abbreviation(Abbreviation::Title, _)))
+            || stop.is_some() && look_up(word).is_in(List::AfterOrdinals);
         if is_bound || is_title || (has_case && is_lower_case(word)) {
             return Some(false);
         }
@@ -164,7 +192,8 @@ impl Gap<'_> {
         let [narrowest, widest] = WRAP_COLUMNS;
         let is_capital = has_case && word.starts_with(char::is_uppercase);
         let opens = is_capital && word.len() > 1 && look_up(word).is_in(List::Openers);
-        Some(has_room || opens || filled > widest || (is_capital && filled < narrowest && previous_line.is_none()))
+        let is_telling = is_capital && (!language.has_telling_capitals() || look_up(word).is_function_word());
+        Some(has_room || opens || filled > widest || (is_telling && filled < narrowest && previous_line.is_none()))
     }
 
     /// Whether capitals mean anything here. They do not in text that is all in upper or all in lower case.
@@ -176,7 +205,7 @@ impl Gap<'_> {
 }
 
 /// The stop that ends `text`, behind any closing quotes, brackets and footnote marks.
-fn stop(text: &str) -> Option<Stop<'_>> {
+fn stop(text: &str, language: Language) -> Option<Stop<'_>> {
     if text.ends_with(char::is_alphanumeric) {
         return None;
     }
@@ -185,7 +214,8 @@ fn stop(text: &str) -> Option<Stop<'_>> {
     while let Some((rest, _)) = bare.rsplit_once('[').filter(|(_, note)| is_footnote(note)) {
         bare = rest;
     }
-    let bare = bare.trim_end_matches(['"', '\'', '”', '’', '»', ')', ']', '*', '_', ' ']);
+    let is_closer = |c: char| "\"'”’»)]*_ ".contains(c) || language == Language::German && "“‘«".contains(c);
+    let bare = bare.trim_end_matches(is_closer);
     if bare.ends_with(['!', '?']) {
         return Some(if bare.len() < tail.len() { Stop::EnclosedMark } else { Stop::Mark });
     }
@@ -195,7 +225,20 @@ fn stop(text: &str) -> Option<Stop<'_>> {
     let bare = bare.strip_suffix(['.', '。'])?;
     let in_stem = |c: char| c.is_alphanumeric() || matches!(c, '.' | '\'' | '’' | '&' | '/' | '°');
     let stem = bare[bare.trim_end_matches(in_stem).len()..].trim_start_matches(['\'', '.']);
-    Some(Abbreviation::of(stem).map_or(Stop::Full(stem), |kind| Stop::Abbreviation(kind, stem)))
+    if language == Language::German && is_ordinal(stem) {
+        let previous =
+            bare[..bare.len() - stem.len()].trim_end_matches(is_space).rsplit(is_space).next().unwrap_or_default();
+        let is_bound = Lexicon::of(language).look_up(first_word(previous)).is_in(List::BeforeOrdinals);
+        return Some(if is_bound { Stop::Abbreviation(Abbreviation::General, stem) } else { Stop::Number });
+    }
+    Some(Abbreviation::of(stem, language).map_or(Stop::Full(stem), |kind| Stop::Abbreviation(kind, stem)))
+}
+
+/// Of the text around a gap. It is only part of a sentence, so a little evidence is enough.
+fn language_of(before: &str, after: &str) -> Language {
+    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))..];
+    let evidence = Evidence::of([before, after].into_iter().flat_map(|text| text.split(|c: char| !c.is_alphabetic())));
+    if evidence.german > 3 * evidence.english + evidence.other { Language::German } else { Language::English }
 }
 
 /// Whether `note` is the "12]" of "[12]".
@@ -204,13 +247,13 @@ fn is_footnote(note: &str) -> bool {
 }
 
 /// Whether the line goes on as in `"Why?" Mara Quill asked.`
-fn names_speaker(next: Ahead) -> Option<bool> {
+fn names_speaker(next: Ahead, language: Language) -> Option<bool> {
     let mut spaces = 0;
     let start = next.until(|c| {
         spaces += usize::from(c == ' ');
         spaces == 3 || is_line_break(c)
     })?;
-    let is_speech_verb = |run| look_up(first_word(&start[run])).is_in(List::SpeechVerbs);
+    let is_speech_verb = |run| Lexicon::of(language).look_up(first_word(&start[run])).is_in(List::SpeechVerbs);
     Some(start.starts_with(char::is_alphabetic) && runs(start).any(is_speech_verb))
 }
 

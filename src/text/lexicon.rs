@@ -1,4 +1,4 @@
-//! The word lists of `prompts/en/text.toml`.
+//! The word lists of `prompts/*/text.toml`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use whatlang::Lang;
 
-use super::normal_form;
+use super::{Language, normal_form};
 
 /// No entry is longer, even when spelled with curly apostrophes, so longer words need no look-up.
 const LONGEST_ENTRY_BYTES: usize = 16;
@@ -18,6 +18,8 @@ pub(super) enum List {
     Titles,
     Abbreviations,
     BeforeNumbers,
+    BeforeOrdinals,
+    AfterOrdinals,
     NotInitials,
     Prefixes,
     Clitics,
@@ -56,7 +58,7 @@ impl Entry {
 
 pub(super) struct Lexicon {
     entries: HashMap<String, Entry>,
-    pub endings: Vec<String>,
+    endings: Vec<String>,
     /// The languages whose words are in [`List::Foreign`].
     pub foreign_languages: Vec<Lang>,
 }
@@ -65,17 +67,25 @@ pub(super) struct Lexicon {
 struct File {
     lists: BTreeMap<List, String>,
     words: Words,
+    #[serde(default)]
     foreign: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
 struct Words {
     endings: String,
+    #[serde(default)]
     fused: String,
 }
 
-pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
-    let file: File = toml::from_str(include_str!("../../prompts/en/text.toml")).expect("the built-in lists are valid");
+/// By language.
+static LEXICONS: [LazyLock<Lexicon>; 2] = [
+    LazyLock::new(|| read(include_str!("../../prompts/en/text.toml"))),
+    LazyLock::new(|| read(include_str!("../../prompts/de/text.toml"))),
+];
+
+fn read(text: &str) -> Lexicon {
+    let file: File = toml::from_str(text).expect("the built-in lists are valid");
     let mut entries = HashMap::<String, Entry>::with_capacity(1024);
     let foreign = file.foreign.values().map(|words| (&List::Foreign, words));
     for (&list, words) in file.lists.iter().chain(foreign) {
@@ -91,14 +101,34 @@ pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
         endings: file.words.endings.split_whitespace().map(str::to_owned).collect(),
         foreign_languages: file.foreign.keys().filter_map(Lang::from_code).collect(),
     }
-});
+}
 
-/// The entry of a word in any case.
-pub(super) fn look_up(word: &str) -> Entry {
-    if word.len() > LONGEST_ENTRY_BYTES {
-        return Entry::default();
+impl Lexicon {
+    pub fn of(language: Language) -> &'static Self {
+        &LEXICONS[language as usize]
     }
-    LEXICON.entries.get(&*normal_form(word)).copied().unwrap_or_default()
+
+    /// The entry of a word in any case.
+    pub fn look_up(&self, word: &str) -> Entry {
+        if word.len() > LONGEST_ENTRY_BYTES {
+            return Entry::default();
+        }
+        self.entries.get(&*normal_form(word)).copied().unwrap_or_default()
+    }
+
+    /// Whether a word is listed as one of the language's own, or ends as they do.
+    pub fn has(&self, word: &str, entry: Entry) -> bool {
+        let has_ending = |ending: &String| {
+            word.len() >= ending.len() + 3
+                && word.as_bytes()[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
+        };
+        entry.is_function_word() || entry.is_in(List::CommonWords) || self.endings.iter().any(has_ending)
+    }
+}
+
+/// In the English lists, by which all text is first split into words.
+pub(super) fn look_up(word: &str) -> Entry {
+    Lexicon::of(Language::English).look_up(word)
 }
 
 #[cfg(test)]
@@ -107,7 +137,7 @@ mod tests {
 
     #[test]
     fn every_entry_can_be_found() {
-        for word in LEXICON.entries.keys() {
+        for word in LEXICONS.iter().flat_map(|lexicon| lexicon.entries.keys()) {
             assert!(word.len() <= LONGEST_ENTRY_BYTES && normal_form(word) == *word, "{word}");
         }
     }

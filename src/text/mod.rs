@@ -3,6 +3,8 @@
 mod boundary;
 mod colour;
 mod given;
+mod guess;
+mod language;
 mod lexicon;
 mod normal;
 mod screen;
@@ -14,8 +16,10 @@ mod words;
 
 pub(crate) use colour::masked;
 pub use given::{GivenMention, with_mentions};
+pub use guess::Guesser;
+pub use language::Language;
 pub use normal::normal_form;
-pub use screen::{Verdict, leans_foreign, screen};
+pub use screen::{Verdict, leans_foreign, screen, screen_in};
 pub use splitter::{MAX_SENTENCE_BYTES, SentenceSplitter, sentences, tokenised};
 pub use windows::windows;
-pub use words::split_words;
+pub use words::{rejoined, split_words};

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The Penn Treebank's spellings of brackets and quotes.
 pub(super) const PENN_FORMS: [(&str, &str); 8] = [
     ("-lrb-", "("),
@@ -43,7 +45,8 @@ pub fn normal_form(word: &str) -> Cow<'_, str> {
             _ => plain.push(c),
         }
     }
-    let plain = plain.to_lowercase();
+    // Some files spell an umlaut as a letter and two dots.
+    let plain = if plain.contains('\u{308}') { plain.to_lowercase().nfc().collect() } else { plain.to_lowercase() };
     match PENN_FORMS.iter().find(|(penn, _)| *penn == plain) {
         Some((_, usual)) => Cow::Borrowed(usual),
         None if plain == "---" => Cow::Borrowed("--"),

@@ -1,4 +1,4 @@
-//! Telling English prose from text that the parser would misread. No rule looks at case.
+//! Telling prose from text that the parser would misread. No rule looks at case.
 //!
 //! Every rule needs positive evidence, because a sentence that is screened out loses its facts.
 
@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 
 use whatlang::{Detector, Lang};
 
+use super::Language;
 use super::colour::{MASK, masked};
-use super::lexicon::{LEXICON, List, look_up};
+use super::guess::Evidence;
+use super::lexicon::{Lexicon, List, look_up};
 use super::normal::is_line_break;
 use crate::document::Sentence;
 
@@ -30,10 +32,23 @@ pub enum Verdict {
 
 /// Whether a sentence is English prose. In doubt, it is.
 pub fn screen(sentence: &Sentence) -> Verdict {
-    let (counts, text) = (Counts::of(sentence), masked(&sentence.text));
+    screen_in(sentence, Language::English)
+}
+
+/// Whether a sentence that has been guessed to be in `language` is prose in it.
+pub fn screen_in(sentence: &Sentence, language: Language) -> Verdict {
+    let (mut counts, text) = (Counts::of(sentence), masked(&sentence.text));
+    let mut is_sure = false;
+    if language != Language::English {
+        let evidence = Evidence::of(sentence.words());
+        counts.function_words += evidence.german;
+        is_sure = evidence.verbs > 0 && evidence.german > evidence.other || evidence.german >= 2 + 3 * evidence.other;
+    }
+    let foreign =
+        || (!is_sure).then(|| counts.foreign_language(&text))?.filter(|found| found.eng_name() != language.name());
     if counts.words == 0 || counts.is_code() || counts.is_table() || counts.is_list() || is_log_entry(&text) {
         Verdict::NotProse
-    } else if let Some(language) = counts.foreign_language(&text) {
+    } else if let Some(language) = foreign() {
         Verdict::Foreign(language.eng_name())
     } else if counts.is_data() || sentence.text.len() > BLOB_BYTES * sentence.word_bytes.len() {
         Verdict::NotProse
@@ -105,12 +120,7 @@ impl<'a> Counts<'a> {
 
     fn add_word(&mut self, word: &'a str, first: char, rest: &str) {
         let entry = look_up(word);
-        let has_ending = |ending: &String| {
-            word.len() >= ending.len() + 3
-                && word.as_bytes()[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
-        };
-        let is_english =
-            entry.is_function_word() || entry.is_in(List::CommonWords) || LEXICON.endings.iter().any(has_ending);
+        let is_english = Lexicon::of(Language::English).has(word, entry);
         self.words += 1;
         self.function_words += usize::from(entry.is_function_word());
         self.english += usize::from(is_english && !entry.is_in(List::SharedWords));
@@ -148,7 +158,9 @@ impl<'a> Counts<'a> {
     /// The detector is slow, and unsure of short texts, so it only confirms and names what the counts suggest.
     fn foreign_language(&self, text: &str) -> Option<Lang> {
         static LISTED: LazyLock<Detector> = LazyLock::new(|| {
-            Detector::with_allowlist(LEXICON.foreign_languages.iter().copied().chain([Lang::Eng]).collect())
+            Detector::with_allowlist(
+                Lexicon::of(Language::English).foreign_languages.iter().copied().chain([Lang::Eng]).collect(),
+            )
         });
         // Each English word outweighs a foreign title, such as "Die Entführung aus dem Serail".
         let has_listed_words = self.foreign >= 2 + 3 * self.english;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use unicode_segmentation::{GraphemeCursor, UnicodeSegmentation};
 
+use super::Language;
 use super::colour::masked;
-use super::lexicon::{List, look_up};
+use super::lexicon::{Lexicon, List, look_up};
 use super::normal::{PENN_FORMS, is_apostrophe, is_hyphen, is_invisible, is_space};
 
 /// How far a rule looks for the end of an address or a telephone number, which keeps splitting linear.
@@ -27,6 +28,48 @@ pub fn split_words(text: &str) -> Vec<Range<usize>> {
         }
     }
     words
+}
+
+/// Joins what English rules split and those of `language` do not: "im", "3.", "bzw.", "1,5", "US-Präsident", "Ein-".
+pub fn rejoined(text: &str, words: Vec<Range<usize>>, language: Language) -> Vec<Range<usize>> {
+    if language == Language::English {
+        return words;
+    }
+    let is_digit = |c: char| c.is_ascii_digit();
+    let mut joined: Vec<Range<usize>> = Vec::with_capacity(words.len());
+    for bytes in words {
+        let (word, rest) = (&text[bytes.clone()], &text[bytes.end..]);
+        let continues = |last: &&mut Range<usize>| {
+            let before = &text[(*last).clone()];
+            last.end == bytes.start
+                && before.starts_with(char::is_alphanumeric)
+                && match word {
+                    "." => {
+                        rest.contains(char::is_alphanumeric)
+                            && (is_ordinal(before) || Abbreviation::of(before, language).is_some())
+                    }
+                    "," => before.ends_with(is_digit) && rest.starts_with(is_digit),
+                    _ if word.chars().eq(word.chars().take(1).filter(|&c| is_hyphen(c))) => {
+                        before.ends_with(char::is_alphabetic) || rest.starts_with(char::is_alphabetic)
+                    }
+                    _ => {
+                        word.starts_with(char::is_alphanumeric)
+                            && before.ends_with(|c: char| c.is_alphabetic() || is_hyphen(c) || c == ',')
+                    }
+                }
+        };
+        match joined.last_mut().filter(continues) {
+            Some(last) => last.end = bytes.end,
+            None => joined.push(bytes),
+        }
+    }
+    joined
+}
+
+/// Whether a dot after `stem` can make it an ordinal or a day of the year: "3", "3.10".
+pub(super) fn is_ordinal(stem: &str) -> bool {
+    let is_number = |part: &str| (1..=3).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
+    stem.split_once('.').map_or(is_number(stem), |(day, month)| is_number(day) && is_number(month) && month.len() < 3)
 }
 
 /// The bytes of each stretch of `text` between spaces.
@@ -53,8 +96,8 @@ pub(super) enum Abbreviation {
 
 impl Abbreviation {
     /// `stem` is the word without its last dot.
-    pub fn of(stem: &str) -> Option<Self> {
-        let entry = look_up(stem);
+    pub fn of(stem: &str, language: Language) -> Option<Self> {
+        let entry = Lexicon::of(language).look_up(stem);
         if entry.is_in(List::Titles) && !is_letter(stem) {
             Some(Self::Title)
         } else if entry.is_in(List::Abbreviations) || (stem.contains('.') && stem.split('.').all(is_letter)) {
@@ -110,7 +153,7 @@ fn joins(left: &str, joiner: char, right: &str) -> bool {
     match joiner {
         '.' if numeric || (is_letter(left) && is_letter(right)) => true,
         // Names of files and sites are whole, but a space may be missing after a full stop or an abbreviation.
-        '.' => match Abbreviation::of(left) {
+        '.' => match Abbreviation::of(left, Language::English) {
             Some(Abbreviation::Title | Abbreviation::Initial) => false,
             Some(_) if digits > 0 => false,
             _ => !look_up(right).is_function_word(),
@@ -129,7 +172,7 @@ fn joins(left: &str, joiner: char, right: &str) -> bool {
 fn suffix_len(word: &str, rest: &str, after: &str) -> usize {
     if let Some(rest) = rest.strip_prefix('.').filter(|rest| !rest.starts_with("..")) {
         let next = rest.chars().chain(after.chars()).find(|&c| !is_space(c));
-        return usize::from(match Abbreviation::of(word) {
+        return usize::from(match Abbreviation::of(word, Language::English) {
             Some(Abbreviation::Title | Abbreviation::General) => true,
             Some(Abbreviation::Initial) => {
                 next.is_some_and(|c| c.is_alphanumeric() || matches!(c, ',' | '-' | '&' | '('))

@@ -7,9 +7,9 @@ use crate::error::{Error, Result};
 use crate::model::HeadMix;
 use crate::parallel::{Pace, map_chunks};
 use crate::syntax::{Parser, Passage, conllu};
-use crate::text::{Verdict, screen};
+use crate::text::{Guesser, Verdict, rejoined, screen_in};
 
-/// Writes CoNLL-U for each English sentence of prose that fits the window. Returns how many did, and how many not.
+/// Writes CoNLL-U for each sentence of prose in the head's language that fits the window. Returns how many did, and how many not.
 pub fn annotate(
     sentences: impl Iterator<Item = Result<Sentence>> + Send + 'static,
     parser: Parser,
@@ -20,7 +20,12 @@ pub fn annotate(
     let parse = move |chunk: Vec<Result<Sentence>>| {
         let chunk = chunk.into_iter().collect::<Result<Vec<_>>>()?;
         let total = chunk.len();
-        let prose = chunk.into_iter().filter(|sentence| screen(sentence) == Verdict::Prose);
+        let prose = chunk.into_iter().filter_map(|mut sentence| {
+            sentence.word_bytes = rejoined(&sentence.text, sentence.word_bytes, parser.language);
+            let is_own =
+                Guesser { chosen: Some(parser.language), last: parser.language }.language(&sentence) == parser.language;
+            (is_own && screen_in(&sentence, parser.language) == Verdict::Prose).then_some(sentence)
+        });
         let (passages, sentences): (Vec<_>, Vec<_>) = prose
             .filter_map(|sentence| {
                 Some((Passage::whole(sentence.words(), parser.language, &parser.encoder)?, sentence))

@@ -55,7 +55,7 @@ pub fn variant(sentence: &Annotated, random: &mut Rng) -> Option<Annotated> {
             soft_heads: vec![(head, 1.0)],
         })
     });
-    Some(Annotated { text: String::new(), words: rewritten.collect::<Option<_>>()? })
+    Some(Annotated { words: rewritten.collect::<Option<_>>()?, ..Annotated::default() })
 }
 
 fn keep(word: usize, tree: &Tree, random: &mut Rng, kept: &mut Vec<usize>) {

@@ -14,7 +14,7 @@ use crate::parallel::{Pace, map_chunks};
 use crate::rank::{Candidate, Description, Inputs, Network, RANKER_FILE, input_width};
 use crate::search::GuidedWalk;
 use crate::syntax::conllu::{Annotated, Word};
-use crate::syntax::{Arc, Parse, Parser, Passage, Reading, Traits, Words};
+use crate::syntax::{Arc, Lexicon, Parse, Parser, Passage, Reading, Traits, Words};
 use crate::task::oie::{DEFAULT_BEAM, Draft, Style, drafts};
 
 const BATCH: usize = 256;
@@ -81,17 +81,19 @@ fn examples(sentences: &[Annotated], parser: &Parser) -> Result<Vec<Example>> {
     let whole =
         |sentence| Some((Passage::whole(Annotated::forms(sentence), parser.language, &parser.encoder)?, sentence));
     let (passages, sentences): (Vec<Passage>, Vec<&Annotated>) = sentences.iter().filter_map(whole).unzip();
-    let (parses, mut examples) = (parser.parse(&passages, &HeadMix::separate(parser.encoder.heads()))?, Vec::new());
-    for ((passage, sentence), parse) in passages.iter().zip(sentences).zip(&parses) {
+    let (mut parses, mut examples) = (parser.parse(&passages, &HeadMix::separate(parser.encoder.heads()))?, Vec::new());
+    for ((passage, sentence), parse) in passages.iter().zip(sentences).zip(&mut parses) {
         let certain =
             |(dependent, word): (usize, &Word)| Arc { dependent, head: word.head, dep: word.dep, probability: 1.0 };
-        let arcs: Vec<Arc> = sentence.words.iter().enumerate().map(certain).collect();
+        let mut arcs: Vec<Arc> = sentence.words.iter().enumerate().map(certain).collect();
         let Some(tree) = sentence.tree() else {
             continue;
         };
         let tags: Vec<Traits> = sentence.words.iter().map(|word| word.tag).collect();
-        let [true_words, words] =
-            [&tags, &parse.tags].map(|tags| Words::new(&passage.words, tags, vec![false; tags.len()]));
+        let lexicon = Lexicon::of(passage.language);
+        let tree = lexicon.renamed(&passage.words, &tags, &tree, &mut arcs);
+        lexicon.rename(&passage.words, parse);
+        let [true_words, words] = [&tags, &parse.tags].map(|tags| Words::new(passage, tags, vec![false; tags.len()]));
         let (truth, reading) = (Reading::new(&true_words, tree), Reading::new(&words, parse.tree.clone()));
         for style in [Style::Compact, Style::Full] {
             let licensed = drafts(&truth, &GuidedWalk::new(&truth, &arcs, None), usize::MAX, style);

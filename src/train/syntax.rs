@@ -42,7 +42,7 @@ pub struct Recipe {
     /// Shortened and renamed variants to add for each sentence
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub variants: usize,
-    /// Start from the head in this folder, which must have the same layers, size and tags
+    /// Start from the head in this folder, which must have the same layers and size, and know every tag
     #[arg(long, value_name = "DIR")]
     pub from: Option<PathBuf>,
     /// The learning rate at its peak
@@ -75,7 +75,11 @@ pub fn train(
         return Err(Error::Options("--width must be a multiple of 32, and --dropout between 0 and 0.9".into()));
     }
     let encoder = Encoder::load(checkpoint, &recipe.layers, &Compute::cpu(Precision::Auto))?;
-    let tags: BTreeSet<Traits> = treebank.iter().flat_map(|sentence| &sentence.words).map(|word| word.tag).collect();
+    let start = recipe.from.as_ref().map(|folder| Weights::open(&folder.join(HEAD_FILE))).transpose()?;
+    let earlier = start.clone().map(Head::new).transpose()?.map(|head| head.description);
+    let mut tags: BTreeSet<Traits> =
+        treebank.iter().flat_map(|sentence| &sentence.words).map(|word| word.tag).collect();
+    tags.extend(earlier.iter().flat_map(|head| &head.tags).map(|tag| Traits::from_tag(tag)));
     let tags = Vec::from_iter(tags);
     let Recipe { width, depth, .. } = *recipe;
     let size = Size { inputs: encoder.width(), width, depth, tags: tags.len(), relations: Dep::ALL.len() };
@@ -92,9 +96,12 @@ pub fn train(
         provenance: recipe.provenance.clone(),
     };
     let mut learner = Learner::new(recipe.rate, recipe.seed);
-    if let Some(folder) = &recipe.from {
-        learner.start = Some(starting_weights(folder, &description)?);
+    let shape =
+        |head: &Description| (head.encoder_fingerprint.clone(), head.layers.clone(), head.tags.clone(), head.size);
+    if let Some((weights, _)) = start.as_ref().zip(earlier).filter(|(_, head)| shape(head) != shape(&description)) {
+        return Err(weights.error("it has another encoder or size, or lacks a tag; train from the start instead"));
     }
+    learner.start = start;
     let variants =
         (0..recipe.variants).flat_map(|_| &treebank).filter_map(|sentence| variant(sentence, &mut learner.random));
     treebank.extend(variants.collect::<Vec<_>>());
@@ -120,17 +127,6 @@ pub fn train(
         report(format!("epoch {}: loss {:.3}", epoch + 1, total / batches.len() as f32));
     }
     learner.save(&folder.join(HEAD_FILE), &description)
-}
-
-fn starting_weights(folder: &Path, wanted: &Description) -> Result<Weights> {
-    let weights = Weights::open(&folder.join(HEAD_FILE))?;
-    let found = Head::new(weights.clone())?.description;
-    let shape =
-        |head: &Description| (head.encoder_fingerprint.clone(), head.layers.clone(), head.tags.clone(), head.size);
-    if shape(&found) != shape(wanted) {
-        return Err(weights.error("it has another encoder, size or set of tags; train from the start instead"));
-    }
-    Ok(weights)
 }
 
 fn encode(sentences: Vec<Annotated>, language: Language, encoder: &Encoder) -> Result<Vec<Example>> {

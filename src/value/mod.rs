@@ -2,12 +2,14 @@
 
 mod date;
 mod quantity;
+mod translated;
 mod words;
 
 use std::fmt;
 
 pub use date::Date;
 pub use quantity::{Bound, Quantity};
+pub use translated::of_argument_in;
 
 /// No value is longer, so longer texts need no look.
 const LONGEST_BYTES: usize = 80;

@@ -19,12 +19,12 @@ fn empty_input_gives_nothing() {
 #[test]
 fn a_bad_document_is_named_and_the_others_are_done() {
     let folder = tempfile::tempdir().unwrap();
-    let german = "Der Bürgermeister hat gestern die neue Brücke eröffnet, und die Kinder sind über den Fluss gelaufen.";
+    let french = "Le maire a ouvert le nouveau pont hier, et les enfants sont allés de l'autre côté de la rivière.";
     let bad = [
         (folder.path().join("missing.txt"), "missing.txt"),
         (write(folder.path(), "image.txt", b"\x89PNG\r\n\x1a\n\0\0"), "image.txt"),
         (write(folder.path(), "broken.jsonl", "\n{\"text\": \n"), "broken.jsonl:2"),
-        (write(folder.path(), "german.txt", german), "German"),
+        (write(folder.path(), "french.txt", french), "French"),
     ];
     let good = write(folder.path(), "good.txt", SENTENCE);
     for (path, message) in bad {

@@ -15,10 +15,17 @@ struct Lists {
     conjunction: String,
     institutions: String,
     possessors: String,
+    #[serde(default)]
+    nobility: String,
+    #[serde(default)]
+    place_endings: String,
 }
 
-static LISTS: LazyLock<Lists> =
-    LazyLock::new(|| toml::from_str(include_str!("../../../prompts/en/names.toml")).expect("the lists are valid"));
+/// By language.
+static LISTS: LazyLock<[Lists; 2]> = LazyLock::new(|| {
+    [include_str!("../../../prompts/en/names.toml"), include_str!("../../../prompts/de/names.toml")]
+        .map(|text| toml::from_str(text).expect("the lists are valid"))
+});
 const FUNCTION_WORDS: Traits = Traits::DET
     .with(Traits::ADP)
     .with(Traits::PRON)
@@ -29,6 +36,7 @@ const FUNCTION_WORDS: Traits = Traits::DET
 
 pub struct Names<'a> {
     reading: &'a Reading<'a>,
+    lists: &'static Lists,
     /// As the text spells them.
     words: &'a [&'a str],
     /// Capitals tell nothing in text that has only them, or none.
@@ -38,7 +46,12 @@ pub struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn new(reading: &'a Reading<'a>, words: &'a [&'a str]) -> Self {
         let has = |test: fn(char) -> bool| words.iter().any(|word| word.contains(test));
-        Self { reading, words, has_case: has(char::is_lowercase) && has(char::is_uppercase) }
+        Self {
+            reading,
+            lists: &LISTS[reading.words.language as usize],
+            words,
+            has_case: has(char::is_lowercase) && has(char::is_uppercase),
+        }
     }
 
     /// The longest names, without titles.
@@ -87,7 +100,25 @@ impl<'a> Names<'a> {
                 || is_followed && reading.is(word, Traits::NOUN | Traits::ADJ)
                 || text.chars().skip(1).any(char::is_uppercase)
         };
-        text.contains(char::is_uppercase) && (!is_first(word) || opens_name())
+        text.contains(char::is_uppercase) && (!is_first(word) || opens_name()) && !self.is_common_noun(word)
+    }
+
+    /// Where every noun has a capital, one is part of a name only after an adjective that has one too, or in a name.
+    fn is_common_noun(&self, word: usize) -> bool {
+        let (reading, before) = (self.reading, word.saturating_sub(1));
+        if !reading.words.language.has_telling_capitals()
+            || reading.is(word, Traits::ADJ | Traits::X | Traits::COMPANY_SUFFIX)
+        {
+            return false;
+        }
+        let is_of_place = self.lists.place_endings.split_whitespace().any(|end| reading.form(before).ends_with(end));
+        let is_named = before > 0
+            && reading.is(before, Traits::ADJ)
+            && self.words[before].starts_with(char::is_uppercase)
+            && !is_of_place;
+        let is_acronym = !self.words[word].contains(char::is_lowercase);
+        let is_title = self.is_office(word) && reading.tree.first(word, Dep::Appos).is_some();
+        is_title || !(reading.is(word, Traits::PROPN) || is_named || is_acronym || reading.tree.dep(word) == Dep::Flat)
     }
 
     fn is_listed(&self, word: usize, list: &str) -> bool {
@@ -125,38 +156,47 @@ impl<'a> Names<'a> {
         let is_capital =
             |word: usize| word < self.words.len() && self.is_capital(word) && !reading.is(word, Traits::TIME);
         let is_number = reading.is(next, Traits::NUM) && name.contains(&reading.tree.head(next)) && !self.is_year(next);
-        if self.is_capital(next) || is_number {
+        // In "gab Müller Schmidt das Buch" two names stand side by side.
+        let is_own = || {
+            name.contains(&reading.tree.head(next))
+                || reading.tree.ancestry(next - 1).take(3).any(|above| above == next || above == next + 1)
+        };
+        if self.is_capital(next) && (!reading.order().verbs_last || is_own()) || is_number {
             return Some(next + 1);
         }
-        let is_institution = name.clone().any(|word| self.is_listed(word, &LISTS.institutions));
+        let is_institution = name.clone().any(|word| self.is_listed(word, &self.lists.institutions));
         let joins = match form {
             "-" | "/" | "." => glued[next] && glued.get(next + 1) == Some(&true),
             "'s" | "'" => {
-                self.is_listed(next - 1, &LISTS.possessors)
-                    || self.is_listed(next + 1, &LISTS.institutions) && reading.is(next - 1, Traits::PLURAL)
+                self.is_listed(next - 1, &self.lists.possessors)
+                    || self.is_listed(next + 1, &self.lists.institutions) && reading.is(next - 1, Traits::PLURAL)
             }
-            _ if self.is_listed(next, &LISTS.genitive) => {
+            _ if self.is_listed(next, &self.lists.genitive) => {
                 is_institution
                     || !self.is_office(next - 1) && !name.clone().any(|word| reading.is(word, Traits::FULL_NAME))
             }
-            _ if self.is_listed(next, &LISTS.prepositions) => {
+            _ if self.is_listed(next, &self.lists.prepositions) => {
                 is_institution
                     && (form != "in" || !name.clone().any(|word| reading.is(word, Traits::ADP)))
                     && reading.form(next + 1.min(self.words.len() - 1 - next)) != "the"
             }
-            _ if self.is_listed(next, &LISTS.conjunction) => {
+            _ if self.is_listed(next, &self.lists.conjunction) => {
                 let item = reading.tree.head(next);
                 let joint = name.clone().find(|&word| !self.is_capital(word));
                 is_institution
                     && joint.is_some_and(|joint| (joint..next).contains(&reading.tree.head(item)))
                     && !(next + 1..self.words.len())
                         .take_while(|&word| is_capital(word))
-                        .any(|word| self.is_listed(word, &LISTS.institutions))
+                        .any(|word| self.is_listed(word, &self.lists.institutions))
             }
-            _ => self.is_listed(next, &LISTS.particles),
+            _ if self.is_listed(next, &self.lists.nobility) => reading.is(next - 1, Traits::MALE | Traits::FEMALE),
+            _ => self.is_listed(next, &self.lists.particles),
         };
-        let after = (next + 1..next + 3)
-            .find(|&word| form == "-" || !self.is_listed(word, &LISTS.particles) || is_capital(word))?;
+        let after = (next + 1..next + 3).find(|&word| {
+            form == "-"
+                || ![&self.lists.particles, &self.lists.nobility].iter().any(|list| self.is_listed(word, list))
+                || is_capital(word)
+        })?;
         let is_numbered = form == "-" && after < self.words.len() && reading.is(after, Traits::NUM);
         (joins && (is_capital(after) || is_numbered)).then_some(after + 1)
     }

@@ -269,7 +269,8 @@ fn find(reading: &Reading, words: &[&str]) -> Vec<(Range<usize>, Kind)> {
             let phrase = own[0]..own[own.len() - 1] + 1;
             let is_named =
                 phrase.clone().any(|word| finder.is_capital(word)) && !reading.has(head, Dep::Det, Traits::INDEFINITE);
-            let is_bare = tree.first(head, [Dep::Det, Dep::NmodPoss, Dep::Nummod]).is_none();
+            let is_bare = tree.first(head, [Dep::Det, Dep::NmodPoss, Dep::Nummod]).is_none()
+                && !reading.has(head, Dep::Case, Traits::CONTRACTED);
             let describes = reading.is(
                 head,
                 Traits::ROLE

@@ -43,7 +43,12 @@ pub fn doubts(reading: &Reading, draft: &Draft) -> impl Iterator<Item = (&'stati
 
 /// The word after `word`, if the triple leaves it out.
 fn left_out_after(word: usize, reading: &Reading, draft: &Draft) -> Option<usize> {
-    Some(word + 1).filter(|&next| reading.tree.words().contains(&next) && !draft.has_word(next))
+    // Where verbs come last, a clause's phrases stand side by side, and one that is not the word's own tells nothing.
+    let is_telling = |next: usize| {
+        !reading.order().verbs_last
+            || !reading.is(word, Traits::VERB | Traits::AUX) && reading.tree.ancestry(next).any(|above| above == word)
+    };
+    Some(word + 1).filter(|&next| reading.tree.words().contains(&next) && !draft.has_word(next) && is_telling(next))
 }
 
 /// "Is a member" before "of", "was lucky" before "enough", "in 4000" before "B.C."
@@ -78,7 +83,9 @@ fn loses_a_complement(reading: &Reading, draft: &Draft) -> bool {
             }
             _ => false,
         };
-        is_needed && word > verb && reading.clause(word, &[]).into_iter().all(|word| !draft.has_word(word))
+        is_needed
+            && (word > verb || reading.order().verbs_last)
+            && reading.clause(word, &[]).into_iter().all(|word| !draft.has_word(word))
     };
     draft.relation_words().any(|verb| reading.is(verb, Traits::VERB) && tree.dependents(verb).any(is_lost))
 }
@@ -149,7 +156,8 @@ fn has_empty_object(reading: &Reading, draft: &Draft) -> bool {
 
 /// Before its clause, a phrase that gives no time or place mostly comments on it: "For us, he is important".
 fn has_fronted_remark(reading: &Reading, draft: &Draft) -> bool {
-    let is_fronted = |head| reading.tree.dep(head) == Dep::Obl && head < draft.subject[0];
+    let is_fronted =
+        |head| reading.tree.dep(head) == Dep::Obl && head < draft.subject[0] && !reading.order().verbs_last;
     draft.heads[1].is_some_and(|head| is_fronted(reading.first_conjunct(head))) && !gives_setting(reading, draft)
         || draft.relation_words().any(is_fronted)
 }
@@ -239,7 +247,7 @@ fn is_in_long_sentence(reading: &Reading, draft: &Draft) -> bool {
 /// A denial holds only whole: who "cannot trade with doctors" can still trade.
 fn widens_a_denial(reading: &Reading, draft: &Draft) -> bool {
     let is_lost = |word: usize| {
-        word > draft.predicate
+        reading.follows(word, draft.predicate)
             && !reading.is(word, Traits::TIME | Traits::NUM | Traits::SET_OFF | Traits::ASIDE)
             && reading.clause(word, &[]).into_iter().all(|word| !draft.has_word(word))
     };

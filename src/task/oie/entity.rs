@@ -74,6 +74,8 @@ impl Resolver {
         if !is_company && (!mention.traits.any(Traits::PERSONAL) || mention.traits.any(Traits::SEVERAL)) {
             return None;
         }
+        // Where every noun has a gender, "er" may be a tower, and "sie" a plural.
+        let is_grammatical = mention.traits.any(Traits::GRAMMATICAL);
         let is_person = mention.traits.any(GENDERS);
         let could_be = |other: &&Mention| {
             let is_thing = other.traits.any(COMPANY | Traits::NEUTER)
@@ -104,8 +106,19 @@ impl Resolver {
         };
         // People do not call themselves "he" or "she".
         let is_own_speech = subject.speaks_on || subject.speaks && mention.is_quoted;
-        let is_sure =
-            (mention.is_subject || is_person) && !is_own_speech && !nearby.iter().any(|other| is_rival(&other));
+        let is_other_noun = |other: &Mention| {
+            other.traits.any(Traits::NOUN)
+                && other.name != subject.name
+                && !other.traits.any(Traits::COPULAR | Traits::SET_OFF | Traits::HAS_MARKER | Traits::HELD)
+        };
+        let is_doubtful = is_grammatical
+            && (mention.traits.any(Traits::PLURAL)
+                || !subject.traits.any(PERSON | Traits::FULL_NAME)
+                || !mention.is_acting && self.previous.iter().any(is_other_noun));
+        let is_sure = !is_doubtful
+            && (mention.is_subject || is_person)
+            && !is_own_speech
+            && !nearby.iter().any(|other| is_rival(&other));
         is_sure.then_some(*subject)
     }
 }

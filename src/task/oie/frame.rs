@@ -3,7 +3,7 @@
 use super::draft::{Draft, Term};
 use super::meaning::Meaning;
 use crate::search::{Move, Path, Role};
-use crate::syntax::{Dep, Extent, Lexicon, Reading, Traits};
+use crate::syntax::{Dep, Extent, Reading, Traits};
 
 /// Lists multiply. Past this many triples from one path, only the last list is split.
 const MOST_COMBINATIONS: usize = 64;
@@ -91,7 +91,8 @@ impl<'a> Frame<'a> {
             });
         }
         objects.retain(|part| !reading.is(part.word, Traits::PRO_FORM) || reading.antecedent(part.word).is_some());
-        objects.sort_by_key(|object| (object.word < predicate, object.word));
+        objects
+            .sort_by_key(|object| (object.word != predicate && !reading.follows(object.word, predicate), object.word));
         // Nothing may follow what is said, or it would seem to be said too.
         let statement = objects.iter().copied().find(|part| reading.tree.dep(part.word) == Dep::Ccomp);
         self.parts.extend(inner);
@@ -128,8 +129,18 @@ impl<'a> Frame<'a> {
         let terms = middle
             .iter()
             .flat_map(|part| part.marker.iter().copied().chain(part.words.iter().map(|&word| Term::Word(word))));
+        let mut terms = Vec::from_iter(terms);
+        let verbs_last = self.reading.order().verbs_last;
+        if verbs_last {
+            // The order of a main clause, whatever this one is: "hat die Firma gegründet".
+            let finite = Term::Word(self.reading.finite(self.parts[0].word));
+            terms.sort_by_key(|&term| (term.word().is_some(), term != finite, term.word()));
+        }
+        // "Nicht in Bonn, sondern in Köln" denies only the first.
+        let is_correction = object.head.is_some_and(|head| self.reading.has(head, Dep::Cc, Traits::CORRECTING));
+        terms.retain(|term| !is_correction || term.word().is_none_or(|word| !self.reading.is(word, Traits::NEGATOR)));
         let mut relation: Vec<Term> = Vec::new();
-        for term in terms.chain(object.marker.iter().copied()) {
+        for term in terms.into_iter().chain(object.marker.iter().copied()) {
             if term.word().is_none() || !relation.contains(&term) {
                 relation.push(term);
             }
@@ -138,6 +149,7 @@ impl<'a> Frame<'a> {
         let positions = || relation.iter().filter_map(|term| term.word());
         if positions().min().zip(positions().max()).is_some_and(|(first, last)| last - first + 1 == positions().count())
             && positions().count() == relation.len()
+            && !verbs_last
         {
             relation.sort_unstable();
         }
@@ -159,7 +171,8 @@ impl<'a> Frame<'a> {
 
     /// The "was" that turns a bare participle into a clause, in the tense of the main one.
     fn implied_copula(&self) -> Option<Term> {
-        let (reading, Part { word, role }, implied) = (self.reading, self.parts[0], &Lexicon::english().implied);
+        let (reading, Part { word, role }, implied) =
+            (self.reading, self.parts[0], &self.reading.words.lexicon.implied);
         let is_bare = role == Role::Predicate
             && reading.is(word, Traits::PARTICIPLE | Traits::GERUND)
             && !reading.is(reading.lender(word), Traits::HAS_AUXILIARY | Traits::MAIN);
@@ -213,11 +226,23 @@ impl<'a> Frame<'a> {
                     Dep::Obl => {
                         let follows_verb = word > part.word
                             && (part.word + 1..reading.edges(word).0).all(|word| reading.is(word, Traits::ADV));
-                        let is_setting = reading.is(word, Traits::TIME | Traits::NUM | Traits::ASIDE)
+                        let is_date = reading.is(word, Traits::TIME | Traits::NUM | Traits::ASIDE);
+                        let is_setting = is_date
                             || reading.is(word, Traits::PROPN) && reading.has(word, Dep::Case, Traits::LOCATING);
                         let is_bare_participle = reading.traits(part.word).all(Traits::PARTICIPLE | Traits::PAST)
                             && !reading.is(part.word, Traits::HAS_AUXILIARY);
                         let is_active = !reading.is(reading.lender(part.word), Traits::PASSIVE) && !is_bare_participle;
+                        // Where verbs come last, so does the phrase that is closest to them in meaning.
+                        if reading.order().verbs_last {
+                            let is_last = reading
+                                .complements(part.word)
+                                .all(|other| other <= word || reading.is(other, Traits::SET_OFF));
+                            let is_needed = !is_setting || is_active && !reading.is(part.word, Traits::HAS_OBJECT);
+                            return is_last
+                                && is_needed
+                                && !is_date
+                                && !reading.is(word, Traits::FRONTED | Traits::SET_OFF);
+                        }
                         follows_verb && (is_active && !is_setting || reading.has(word, Dep::Case, Traits::GOAL))
                     }
                     Dep::Obj | Dep::Iobj => word != self.subject,
@@ -277,10 +302,10 @@ impl<'a> Frame<'a> {
             filler.marker = match filler.head.unwrap_or(head) {
                 _ if is_governor => self.stranded(index),
                 _ if reading.tree.dep(word) == Dep::NmodPoss => {
-                    vec![Term::Implied(&Lexicon::english().implied.genitive)]
+                    vec![Term::Implied(&reading.words.lexicon.implied.genitive)]
                 }
                 _ if head != word && reading.is(word, Traits::ADV | Traits::SCONJ) => {
-                    vec![Term::Implied(&Lexicon::english().implied.locative)]
+                    vec![Term::Implied(&reading.words.lexicon.implied.locative)]
                 }
                 item => self.marker(index, if head == word { item } else { word }, Dep::Case),
             };
@@ -313,7 +338,8 @@ impl<'a> Frame<'a> {
 
     /// The filler of a predicate or of a clause.
     fn filler(&self, index: usize, apart: &[usize]) -> Filler {
-        let (reading, Part { word, role }, implied) = (self.reading, self.parts[index], &Lexicon::english().implied);
+        let (reading, Part { word, role }, implied) =
+            (self.reading, self.parts[index], &self.reading.words.lexicon.implied);
         let only = |verb| Filler { marker: vec![self.implied(verb)], ..Filler::default() };
         match role {
             Role::Be => only(&implied.be),

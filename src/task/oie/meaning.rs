@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::frame::Frame;
 use crate::search::Role;
-use crate::syntax::{Dep, Extent, Lexicon, Reading, SUBJECTS, Traits, Words};
+use crate::syntax::{Dep, Extent, Reading, SUBJECTS, Traits, Words};
 use crate::triple::Modality;
 
 #[derive(Clone, Debug, Default)]
@@ -40,9 +40,10 @@ impl Meaning {
                 || modifiers.clone().any(is_own)
                 || reading.has(reading.first_conjunct(head), Dep::CcPreconj, Traits::NEGATIVE)
         };
+        let is_correction = draft.heads[1].is_some_and(|head| reading.has(head, Dep::Cc, Traits::CORRECTING));
         let mentions = frame.parts.iter().filter(|part| part.role == Role::Mention).map(|part| part.word).take(1);
         let listed = draft.heads.into_iter().flatten().filter(|&head| reading.tree.dep(head) == Dep::Conj);
-        let negated = is_stated && reading.is_negated(first.word)
+        let negated = is_stated && reading.is_negated(first.word) && !is_correction
             || mentions.chain([frame.subject]).chain(listed).any(is_negative);
         let mut meaning =
             Self::within(reading, first.word, negated, if is_stated { Scope::Whole } else { Scope::Presupposed });
@@ -105,6 +106,9 @@ impl Meaning {
 
     /// `below` is the dependent through which the triple hangs on `clause`.
     fn read_dependents(&mut self, reading: &Reading, clause: usize, below: Option<usize>, scope: Scope, governs: bool) {
+        if below.is_none() || governs {
+            self.read_mood(reading, clause, scope);
+        }
         for word in reading.tree.dependents(clause).filter(|&word| Some(word) != below) {
             let is_remark = reading.is(word, Traits::REPORTING | Traits::DENYING)
                 && !reading.is(word, Traits::HAS_CLAUSE | Traits::HAS_OBJECT);
@@ -121,6 +125,14 @@ impl Meaning {
                 Dep::Obl if reading.has(word, Dep::Case, Traits::HEARSAY) => {
                     self.report(reading.list(word, Extent::Genitive, &[]))
                 }
+                Dep::Obl if reading.names_source(word) => {
+                    let source = reading.tree.first(word, Dep::Nmod).unwrap_or(word);
+                    self.report(reading.list(source, Extent::Genitive, &[]))
+                }
+                // "Wie die Polizei mitteilte"
+                Dep::Advcl if is_remark && reading.has(word, [Dep::Mark, Dep::Advmod], Traits::ACCOUNT) => {
+                    self.report(speaker(reading, word))
+                }
                 Dep::Parataxis if is_remark && reading.is(word, Traits::HAS_SUBJECT) => {
                     self.report(speaker(reading, word))
                 }
@@ -132,6 +144,23 @@ impl Meaning {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Some languages show by the form of a verb that a clause is somebody's word, or only might be.
+    fn read_mood(&mut self, reading: &Reading, clause: usize, scope: Scope) {
+        let (verb, lender) = (reading.finite(clause), reading.lender(clause));
+        let is_speaker = || {
+            reading.has(reading.first_conjunct(clause), SUBJECTS, Traits::SPEAKER)
+                || reading.has(clause, SUBJECTS, Traits::SPEAKER)
+        };
+        // "Soll gestohlen haben"
+        let is_rumour =
+            reading.is(verb, Traits::HEARSAY) && reading.has(lender, [Dep::Aux, Dep::AuxPass], Traits::PERFECT);
+        if is_rumour || reading.is(verb, Traits::QUOTATIVE | Traits::AMBIGUOUS) && !is_speaker() {
+            self.report(Vec::new());
+        } else if scope == Scope::Whole && reading.is(verb, Traits::HYPOTHETICAL) {
+            self.mark(Modality::Possible);
         }
     }
 
@@ -193,7 +222,7 @@ impl Meaning {
 
 /// The first word of "would have bought".
 fn is_counterfactual(reading: &Reading, auxiliary: usize) -> bool {
-    let [_, have] = &Lexicon::english().implied.have;
+    let [_, have] = &reading.words.lexicon.implied.have;
     let mut auxiliaries = reading.tree.by(reading.tree.head(auxiliary), Dep::Aux);
     reading.is(auxiliary, Traits::UNREAL) && auxiliaries.any(|word| word > auxiliary && reading.form(word) == have)
 }
@@ -222,6 +251,9 @@ fn is_condition(reading: &Reading, clause: usize) -> bool {
     let (tree, first) = (&reading.tree, reading.edges(clause).0);
     let is_inverted =
         tree.dep(first) == Dep::Aux && tree.head(first) == clause && reading.is(clause, Traits::HAS_SUBJECT);
+    // "Regnet es, ..."
+    let is_inverted = is_inverted
+        || reading.order().verbs_last && first == reading.finite(clause) && reading.is(clause, Traits::HAS_SUBJECT);
     let is_marked = reading.has(clause, Dep::Mark, Traits::CONDITIONAL)
         || reading.is(clause, Traits::CONDITIONAL) && reading.is(clause, Traits::HAS_CLAUSE);
     (is_marked || is_inverted) && !reading.is(first, Traits::LIKENING)

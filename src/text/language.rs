@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::guess::Evidence;
+
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
 )]
@@ -26,6 +28,17 @@ impl Language {
     /// As ISO 639-1 and `--lang` have it.
     pub fn code(self) -> &'static str {
         ["en", "de"][self as usize]
+    }
+
+    /// English, unless the words show another.
+    pub fn of_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
+        if Evidence::of(words.into_iter()).is_german() { Self::German } else { Self::English }
+    }
+
+    /// The language in which some labels and their descriptions are to be worded, for a text in this one.
+    pub fn of_labels(self, labels: &str) -> Self {
+        let evidence = Evidence::of_text(labels);
+        if evidence.english > evidence.german { Self::English } else { self }
     }
 
     /// Whether capitals show a word's class, so that the head should see them.
