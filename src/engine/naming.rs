@@ -11,7 +11,7 @@ use crate::task::coref::{Asker, Discourse, Kind, Mention, Reference, Segment};
 use crate::triple::Task;
 
 /// A wrong name is worse than none.
-const LEAST_SCORE: f32 = 0.8;
+const LEAST_SCORE: f32 = 0.85;
 
 type Chunk = Vec<Result<Analysed>>;
 /// For each passage of a sentence, the words that head an argument, with what they refer to.
@@ -55,8 +55,10 @@ impl Naming {
             let parsed = found.parsed.as_ref().expect("the preset keeps parses");
             let segment = Arc::new(Segment::new(&analysed.sentence, parsed, &self.asker.axes)?);
             let references = segment.mentions.iter().zip(discourse.read(&segment));
-            let needed =
-                references.filter_map(|(mention, reference)| Some((needed_at(found, &segment, mention)?, reference?)));
+            let needed = references.filter_map(|(mention, reference)| {
+                let reference = reference.filter(|reference| reference.may_name(&segment.text_of(mention)))?;
+                Some((needed_at(found, &segment, mention)?, reference))
+            });
             Ok(needed.collect())
         });
         let needs = passages.collect::<Result<_>>()?;
@@ -66,7 +68,7 @@ impl Naming {
     fn name(&self, (mut analysed, needs): (Analysed, Needs)) -> Result<Analysed> {
         for (found, needs) in analysed.passages.iter_mut().zip(needs) {
             let entities = found.entities.insert(Vec::new());
-            for (word, reference) in needs.iter().filter(|(_, reference)| reference.may_have_name()) {
+            for (word, reference) in &needs {
                 let link =
                     self.asker.follow(reference, LEAST_SCORE).map_err(|error| error.within(&analysed.sentence.doc))?;
                 let name = link.filter(|link| link.score >= LEAST_SCORE).and_then(|link| link.name);
@@ -77,7 +79,7 @@ impl Naming {
     }
 }
 
-/// The word by which the triples know a mention, if one has it as an argument. A name costs nothing, so it always counts.
+/// The word by which the triples know a mention, if one has it as an argument. A short form costs nothing, so all count.
 fn needed_at(found: &Found, segment: &Segment, mention: &Mention) -> Option<usize> {
     let is_own = |head: usize| head == mention.head || mention.kind == Kind::Name && mention.words.contains(&head);
     let arguments =

@@ -11,10 +11,12 @@ use crate::syntax::Traits;
 const MOST_CANDIDATES: usize = 8;
 /// A candidate whose prior is this far below the best is not asked about.
 const WIDEST_GAP: f32 = 6.0;
-/// A name that is this far below cannot become sure enough.
-const NAMED_GAP: f32 = 2.0;
+/// A name that is this far below cannot become sure enough, for a person and for the rest.
+const NAMED_GAP: [f32; 2] = [2.0, 0.5];
 /// What a mention's prominence is worth one segment later.
 const DECAY: f32 = 0.6;
+/// The prior of having none, for a pronoun and for a description.
+const NO_ANTECEDENT: [f32; 2] = [-3.0, 0.5];
 /// A candidate with less of a mention than this does not count as mentioned.
 const LEAST_SHARE: f32 = 0.25;
 
@@ -88,14 +90,15 @@ impl Anaphor {
 
     /// Whether one of its likely candidates may have a name.
     pub fn may_have_name(&self) -> bool {
+        let gap = NAMED_GAP[usize::from(self.class != Class::Person)];
         let mut likely =
-            self.candidates.iter().take_while(|candidate| candidate.prior + NAMED_GAP >= self.candidates[0].prior);
+            self.candidates.iter().take_while(|candidate| candidate.prior + gap >= self.candidates[0].prior);
         likely.any(|Candidate { referent, .. }| referent.name.is_some() || referent.description.is_some())
     }
 
     /// The entities that the prior alone finds likely, with their probabilities, which are below 1.
     pub fn shares(&self) -> Vec<(usize, f32)> {
-        let none = if self.class == Class::Description { 1.0_f32 } else { -2.5 };
+        let none = NO_ANTECEDENT[usize::from(self.class == Class::Description)];
         let total: f32 = self.candidates.iter().map(|candidate| candidate.prior.exp()).chain([none.exp()]).sum();
         let shares =
             self.candidates.iter().map(|candidate| (candidate.referent.id, 0.99 * candidate.prior.exp() / total));
@@ -145,7 +148,13 @@ fn candidate(at: &Place, class: Class, entity: &Entity) -> Option<Candidate> {
     let animacy = match class {
         Class::Person => entity.nature.person.min(0.5),
         Class::Thing => -entity.nature.person.max(-0.3),
-        Class::Plural => 0.5 * f32::from(is_plural),
+        Class::Plural => {
+            if is_plural {
+                0.3 + 0.5 * entity.nature.person
+            } else {
+                0.0
+            }
+        }
         Class::Description => (entity.nature.person * own.nature.person.signum()).min(0.5),
     };
     let gender = maleness(own.traits) * (entity.nature.male + entity.pronoun_gender.clamp(-1.0, 1.0) / 2.0);
@@ -158,26 +167,6 @@ fn candidate(at: &Place, class: Class, entity: &Entity) -> Option<Candidate> {
         ("modifier", f32::from(nearest.mention().role == Role::Modifier)),
         ("same_clause", most(&|place, other| !is_bound && own.is_argument && shares_clause(place, other))),
         ("owner", most(&|place, other| is_bound && other.role == Role::Subject && shares_clause(place, other))),
-        (
-            "commands",
-            most(&|place, other| is_here(place) && other.role == Role::Subject && own.above.contains(&other.predicate)),
-        ),
-        (
-            "commands_object",
-            most(&|place, other| {
-                is_here(place)
-                    && other.role == Role::Object
-                    && (own.above.contains(&other.predicate) || is_bound && shares_clause(place, other))
-            }),
-        ),
-        ("parallel", most(&|_, other| other.role == own.role)),
-        ("topic", most(&|_, other| other.role == Role::Subject && other.is_prominent && own.role == Role::Subject)),
-        (
-            "encloses",
-            most(&|place, other| {
-                is_here(place) && other.words.end <= own.words.start && own.above.contains(&other.head)
-            }),
-        ),
         ("follows", f32::from(!is_earlier(nearest))),
         ("speaker", most(&|place, other| is_here(place) && own.is_quoted && other.speaks && !other.is_quoted)),
         ("gender", gender.min(0.3)),

@@ -41,7 +41,7 @@ pub struct Axes {
     pub vectors: Vectors,
     gender: Axis,
     named_person: Axis,
-    person: Axis,
+    pub person: Axis,
     pub event: Axis,
 }
 
@@ -54,7 +54,7 @@ impl Axes {
 
     /// The word lists come before the vectors.
     pub fn measure(&self, mentions: &mut [Mention]) -> Result<()> {
-        let is_open = |mention: &Mention| mention.kind != Kind::Pronoun && !mention.traits.any(Traits::PLURAL);
+        let is_open = |mention: &Mention| mention.kind != Kind::Pronoun;
         let texts =
             Vec::from_iter(mentions.iter().filter(|mention| is_open(mention)).map(|mention| match mention.kind {
                 Kind::Name => [mention.key.join(" "), mention.key[0].clone()],

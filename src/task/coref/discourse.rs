@@ -28,9 +28,13 @@ pub enum Reference {
 }
 
 impl Reference {
-    pub fn may_have_name(&self) -> bool {
+    /// Whether it may give a name other than `own`.
+    pub fn may_name(&self, own: &str) -> bool {
         match self {
-            Self::Settled(Referent { name, description, .. }, _) => name.is_some() || description.is_some(),
+            Self::Settled(Referent { name, description, .. }, _) => {
+                name.as_deref().is_some_and(|name| name != own)
+                    || description.as_ref().is_some_and(|first| first.may_have_name())
+            }
             Self::Open(anaphor) => anaphor.may_have_name(),
         }
     }
@@ -153,7 +157,7 @@ impl Discourse {
             last: self.now,
         };
         self.entities.insert(self.count, entity);
-        (self.count, SAME_NAME)
+        (self.count, 1.0)
     }
 
     /// The entity of which this is the name, or a short form.

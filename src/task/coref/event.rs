@@ -22,10 +22,13 @@ use crate::triple::Explanation;
 /// Segments within which an event is told of again.
 const REACH: usize = 8;
 const MOST_CANDIDATES: usize = 2;
-/// The least cosine between triggers that are asked about, if the later is a noun, and if it is a verb.
-const LEAST_SIMILARITY: [f32; 2] = [0.3, 0.5];
-/// The least place of a noun on the axis of events, and of one with the verb's own stem.
-const LEAST_EVENTNESS: [f32; 2] = [0.3, -0.2];
+/// The least cosine between triggers that are asked about.
+const LISTED_NOUN: f32 = 0.3;
+const UNLISTED_NOUN: f32 = 0.45;
+const VERB_AFTER_VERB: f32 = 0.5;
+const OTHER_PAIR: f32 = 0.65;
+/// The least place of an unlisted noun on the axis of events, and of one with the verb's own stem.
+const LEAST_EVENTNESS: [f32; 2] = [0.4, -0.2];
 /// Triggers whose vectors are held at a time.
 const AT_ONCE: usize = 512;
 
@@ -42,6 +45,8 @@ pub struct Event {
     is_plain: bool,
     /// It may be one that has been told of: not "a strike", "the next strike" or "struck again".
     may_repeat: bool,
+    /// An infinitive, which a verb that tells what happened does not repeat.
+    is_aim: bool,
     /// The words that tell of it, and the least that they say.
     premise: String,
     statement: String,
@@ -61,12 +66,15 @@ pub fn events(sentence: &Sentence, parsed: &ParsedPassage, segment: usize) -> Ve
             let stem = stemmer.stem(trigger).into_owned();
             let is_event = match is_noun {
                 true => {
-                    tree.dep(head) != Dep::Compound && !reading.is(head, Traits::TIME | Traits::ROLE | Traits::BOUND)
+                    tree.dep(head) != Dep::Compound
+                        && !reading.is(head, Traits::TIME | Traits::ROLE | Traits::BOUND)
+                        && (!reading.is(head, Traits::PLURAL) || lists.events.has(&stem) || given.is_some())
                 }
                 false => {
                     reading.is(head, Traits::VERB)
                         && !matches!(tree.dep(head), Dep::Amod | Dep::Case | Dep::Compound)
-                        && !reading.is(head, Traits::REPORTING | Traits::HAS_CLAUSE | Traits::HAS_CONTROL)
+                        && !reading.is(head, Traits::HAS_CLAUSE | Traits::HAS_CONTROL)
+                        && (!reading.is(head, Traits::REPORTING) || reading.is(head, Traits::HAS_OBJECT))
                         && !reading.is_negated(head)
                         && !lists.states.has(&stem)
                 }
@@ -99,6 +107,7 @@ pub fn events(sentence: &Sentence, parsed: &ParsedPassage, segment: usize) -> Ve
                 statement: statement(reading, renderer, head, is_noun),
                 setting: setting(reading, head),
                 is_plain: !is_noun || lists.events.has(trigger) || lists.events.has(&stem),
+                is_aim: !is_particular && reading.is(head, Traits::INFINITIVE),
                 trigger: trigger.to_owned(),
                 given,
                 stem,
@@ -128,7 +137,13 @@ fn statement(reading: &Reading, renderer: &Renderer, head: usize, is_noun: bool)
         reading.complements(head).find(|&word| word > head && is_vague && !reading.is(head, Traits::HAS_OBJECT));
     let doer = doer.map_or(wording.someone.clone(), |doer| text(&reading.list(doer, Extent::Genitive, &[head])));
     let mut words = reading.verb_group(head);
-    words.extend(tree.by(head, Dep::Obj).flat_map(|object| reading.list(object, Extent::Genitive, &[])));
+    // In "arrested and questioned the student", the object serves both.
+    words.extend(
+        reading
+            .complements(head)
+            .filter(|&word| tree.dep(word) == Dep::Obj)
+            .flat_map(|object| reading.list(object, Extent::Genitive, &[])),
+    );
     words.extend(
         phrase
             .into_iter()
@@ -168,7 +183,11 @@ pub fn repeats(events: &[Event], axes: &Axes, nli: &Entailment) -> Result<Vec<Op
     for start in (0..events.len()).step_by(AT_ONCE) {
         let end = events.len().min(start + AT_ONCE);
         let known = axes.vectors.of(events[first(start)..end].iter().map(|event| &*event.trigger))?;
-        let eventness = |event: &Event| if event.is_plain { 1.0 } else { axes.event.place(&known[&*event.trigger]) };
+        let eventness = |event: &Event| match &known[&*event.trigger] {
+            _ if event.is_plain => 1.0,
+            vector if axes.person.place(vector) > 0.0 => -1.0,
+            vector => axes.event.place(vector),
+        };
         let best = (start..end).into_par_iter().map(|later| {
             let event = &events[later];
             let candidates = (first(later)..later).rev().filter(|&earlier| event.could_repeat(&events[earlier]));
@@ -182,7 +201,7 @@ pub fn repeats(events: &[Event], axes: &Axes, nli: &Entailment) -> Result<Vec<Op
                     ("bias", 1.0),
                 ];
                 let is_derived = event.stem == other.stem && event.is_noun != other.is_noun;
-                let is_alike = similarity >= LEAST_SIMILARITY[usize::from(!event.is_noun)];
+                let is_alike = similarity >= event.least_similarity(other);
                 (is_alike && eventness(event).min(eventness(other)) >= LEAST_EVENTNESS[usize::from(is_derived)])
                     .then_some((earlier, terms))
             }));
@@ -202,7 +221,19 @@ impl Event {
     fn could_repeat(&self, earlier: &Self) -> bool {
         let differs =
             |(one, other): (&BTreeSet<_>, &BTreeSet<_>)| !one.is_empty() && !other.is_empty() && one.is_disjoint(other);
-        self.may_repeat && earlier.segment < self.segment && !self.setting.iter().zip(&earlier.setting).any(differs)
+        self.may_repeat
+            && earlier.segment < self.segment
+            && (self.is_noun || !earlier.is_aim)
+            && !self.setting.iter().zip(&earlier.setting).any(differs)
+    }
+
+    fn least_similarity(&self, earlier: &Self) -> f32 {
+        match (self.is_noun, earlier.is_noun) {
+            (true, _) if self.is_plain && earlier.is_plain => LISTED_NOUN,
+            (true, _) if self.is_plain || earlier.is_plain => UNLISTED_NOUN,
+            (false, false) => VERB_AFTER_VERB,
+            _ => OTHER_PAIR,
+        }
     }
 
     /// A verb says more than a noun, so between the two it is the premise.

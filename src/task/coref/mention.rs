@@ -43,8 +43,7 @@ pub struct Mention {
     pub words: Range<usize>,
     pub head: usize,
     pub predicate: usize,
-    /// All that it depends on, but for its predicate.
-    pub above: Vec<usize>,
+
     /// The head of the mention that it stands in apposition to, or is said to be.
     pub equal: Option<usize>,
     /// Which of its sentence's given mentions it is.
@@ -155,6 +154,8 @@ fn spans(reading: &Reading, locator: &Locator) -> Vec<Span> {
         } else if !is_name {
             continue;
         }
+        // The "It" of a title is no pronoun.
+        spans.retain(|span| !is_name || span.is_name || span.words.len() > 1 || !words.contains(&span.head));
         let last = reading.items(head).last().filter(|&last| last >= words.end && tree.dep(head) != Dep::Conj);
         let last = last.map(|last| tree.by(last, Dep::Flat).fold(last, usize::max));
         spans.push(Span { words: words.clone(), head, is_name, given: None });
@@ -269,7 +270,7 @@ impl Mention {
             titles: titles.iter().map(|&word| reading.form(word).to_owned()).collect(),
             alias: known.and_then(|known| known.alias.clone()),
             nature: Nature::default(),
-            above: tree.ancestry(head).skip(1).filter(|&word| word != predicate).collect(),
+
             is_list,
             is_argument: tree.head(top) == predicate,
             is_prominent: reading.is(predicate, Traits::MAIN),

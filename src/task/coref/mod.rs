@@ -8,11 +8,12 @@ mod english;
 mod event;
 mod mention;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use ask::Asker;
+use ask::Link;
 pub use discourse::{Discourse, Reference};
 use english::ENGLISH;
 pub use mention::{Kind, Mention, Segment};
@@ -22,6 +23,8 @@ use super::document::{DocumentTask, Parsed, argument};
 use crate::document::Sentence;
 use crate::error::Result;
 use crate::triple::{Argument, Explanation, Relation, Task, Triple};
+
+const PRONOUN_RANK: u8 = 2;
 
 pub struct Clusterer {
     pub asker: Asker,
@@ -39,7 +42,7 @@ struct Member<'a> {
     explanation: Option<Explanation>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Cluster {
     Entity(usize),
     Event(usize),
@@ -51,10 +54,15 @@ impl DocumentTask for Clusterer {
     fn triples(&self, sentences: &[Parsed]) -> Result<Vec<Triple>> {
         let mut clusters = self.events(sentences)?;
         let end = |member: &Member| member.mention.end;
-        let taken = HashSet::<_>::from_iter(clusters.values().flatten().map(end));
+        let events =
+            clusters.iter().flat_map(|(&event, members)| members.iter().map(move |member| (end(member), event)));
+        let events = HashMap::<_, _>::from_iter(events);
         for (cluster, mut members) in self.entities(sentences, |_| true)? {
-            // "The blast" is a noun phrase too, and stays with its event.
-            members.retain(|member| !taken.contains(&end(member)));
+            // "The blast" is a noun phrase too. It stays with its event, as does any "it" that refers to it.
+            if let Some(&event) = members.iter().find_map(|member| events.get(&end(member))) {
+                members.retain(|member| !events.contains_key(&end(member)));
+                clusters.entry(event).or_default().extend(members.extract_if(.., |member| member.rank == PRONOUN_RANK));
+            }
             clusters.insert(cluster, members);
         }
         Ok(self.links(clusters))
@@ -90,13 +98,10 @@ impl Clusterer {
             if mention.kind != Kind::Name && !own.start.is_some_and(&is_wanted) {
                 return Ok(None);
             }
-            let rank = u8::from(mention.kind != Kind::Name) + u8::from(mention.kind == Kind::Pronoun);
-            Ok(self.asker.follow(reference, self.min_score)?.map(|link| {
-                (
-                    link.entity,
-                    link.name,
-                    Member { sentence, mention: own, rank, score: link.score, explanation: link.explanation },
-                )
+            let rank = if mention.kind == Kind::Pronoun { PRONOUN_RANK } else { u8::from(mention.kind != Kind::Name) };
+            let link = self.asker.follow(reference, self.min_score)?;
+            Ok(link.map(|Link { entity, name, score, explanation }| {
+                (entity, name, Member { sentence, mention: own, rank, score, explanation })
             }))
         });
         // The discourse forgets names, and one of several words that comes back much later is the same.
