@@ -15,6 +15,7 @@ const WIDEST_GAP: f32 = 6.0;
 const NAMED_GAP: [f32; 2] = [2.0, 0.5];
 /// What a mention's prominence is worth one segment later.
 const DECAY: f32 = 0.6;
+const SURELY_PERSON: f32 = 0.85;
 /// The prior of having none, for a pronoun and for a description.
 const NO_ANTECEDENT: [f32; 2] = [-3.0, 0.5];
 /// A candidate with less of a mention than this does not count as mentioned.
@@ -109,9 +110,12 @@ impl Anaphor {
 fn candidate(at: &Place, class: Class, entity: &Entity) -> Option<Candidate> {
     let (own, is_plural) = (at.mention(), entity.traits.any(Traits::PLURAL));
     let agrees = match class {
-        Class::Plural => is_plural || entity.traits.any(Traits::ORGANISATION),
-        Class::Description => entity.referent.name.is_some(),
-        _ => !is_plural,
+        Class::Person => !is_plural,
+        Class::Thing => !is_plural && entity.nature.person < SURELY_PERSON,
+        Class::Plural => is_plural || entity.nouns.iter().any(|noun| ENGLISH.words.bodies.has(noun)),
+        Class::Description => {
+            entity.referent.name.is_some() && entity.nature.person * own.nature.person > -SURELY_PERSON
+        }
     };
     if !agrees {
         return None;
@@ -158,6 +162,11 @@ fn candidate(at: &Place, class: Class, entity: &Entity) -> Option<Candidate> {
         Class::Description => (entity.nature.person * own.nature.person.signum()).min(0.5),
     };
     let gender = maleness(own.traits) * (entity.nature.male + entity.pronoun_gender.clamp(-1.0, 1.0) / 2.0);
+    let is_firm = entity.traits.any(Traits::COMPANY_SUFFIX) || last_spelt.acts && entity.nature.person < 0.5;
+    let is_described =
+        entity.nouns.iter().any(|noun| noun == own.noun()) || is_firm && own.traits.any(Traits::ORGANISATION);
+    // "The firm said it would ..."
+    let is_reported = own.role == Role::Subject && !own.is_quoted && class != Class::Person;
     let terms: Terms = vec![
         ("sentences_back", (at.number - nearest.number) as f32),
         ("mentions_between", (between as f32).ln_1p()),
@@ -167,6 +176,10 @@ fn candidate(at: &Place, class: Class, entity: &Entity) -> Option<Candidate> {
         ("modifier", f32::from(nearest.mention().role == Role::Modifier)),
         ("same_clause", most(&|place, other| !is_bound && own.is_argument && shares_clause(place, other))),
         ("owner", most(&|place, other| is_bound && other.role == Role::Subject && shares_clause(place, other))),
+        (
+            "reporter",
+            most(&|place, other| is_reported && is_here(place) && other.speaks && own.governor == other.predicate),
+        ),
         ("follows", f32::from(!is_earlier(nearest))),
         ("speaker", most(&|place, other| is_here(place) && own.is_quoted && other.speaks && !other.is_quoted)),
         ("gender", gender.min(0.3)),
@@ -175,7 +188,7 @@ fn candidate(at: &Place, class: Class, entity: &Entity) -> Option<Candidate> {
             "common_noun",
             f32::from(class == Class::Person && entity.referent.name.is_none() && last_spelt.kind != Kind::Name),
         ),
-        ("described", f32::from(class == Class::Description && entity.nouns.iter().any(|noun| noun == own.noun()))),
+        ("described", f32::from(class == Class::Description && is_described)),
     ];
     Some(Candidate { referent: entity.referent.clone(), places: spelt, prior: ENGLISH.prior.total(&terms) })
 }

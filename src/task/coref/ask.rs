@@ -130,6 +130,8 @@ impl Asker {
             let asking = &wording.asking[usize::from(is_possessive)][usize::from(is_thing)];
             let (asked, context) =
                 (reworded(&anaphor.place, &wording.question, asking), Context::new(anaphor, anaphor.candidates.iter()));
+            // The model answers with names more readily than with the nouns that "it" and "they" refer to.
+            let least = if matches!(anaphor.class, Class::Thing | Class::Plural) { -SUREST } else { -2.0 * SUREST };
             let windows = qa.read(&[(asked.clone(), &context.text)])?.remove(0);
             for (candidate, terms) in &mut scored {
                 let own = Vec::from_iter(candidate.places.iter().filter_map(|place| context.bytes(place)));
@@ -138,7 +140,7 @@ impl Asker {
                         own.start < answer.end && answer.end <= own.end + "'s".len() && own.start <= answer.start + LEAD
                     })
                 };
-                terms.push(("qa", windows.iter().map(|spans| spans.log_odds(is_own)).fold(-2.0 * SUREST, f32::max)));
+                terms.push(("qa", windows.iter().map(|spans| spans.log_odds(is_own)).fold(least, f32::max)));
             }
             question = Some(asked);
         }

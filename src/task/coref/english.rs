@@ -24,6 +24,7 @@ pub struct English {
 pub struct Lists {
     pub definite: List,
     pub kinds: List,
+    pub bodies: List,
     pub novel: List,
     pub events: List,
     pub states: List,

@@ -23,12 +23,13 @@ use crate::triple::Explanation;
 const REACH: usize = 8;
 const MOST_CANDIDATES: usize = 2;
 /// The least cosine between triggers that are asked about.
-const LISTED_NOUN: f32 = 0.3;
-const UNLISTED_NOUN: f32 = 0.45;
+const SURE_NOUN: f32 = 0.25;
+const DOUBTFUL_NOUN: f32 = 0.45;
 const VERB_AFTER_VERB: f32 = 0.5;
 const OTHER_PAIR: f32 = 0.65;
 /// The least place of an unlisted noun on the axis of events, and of one with the verb's own stem.
 const LEAST_EVENTNESS: [f32; 2] = [0.4, -0.2];
+const SURELY_EVENT: f32 = 0.8;
 /// Triggers whose vectors are held at a time.
 const AT_ONCE: usize = 512;
 
@@ -201,7 +202,8 @@ pub fn repeats(events: &[Event], axes: &Axes, nli: &Entailment) -> Result<Vec<Op
                     ("bias", 1.0),
                 ];
                 let is_derived = event.stem == other.stem && event.is_noun != other.is_noun;
-                let is_alike = similarity >= event.least_similarity(other);
+                let is_alike = similarity
+                    >= event.least_similarity(other, [event, other].map(|event| eventness(event) >= SURELY_EVENT));
                 (is_alike && eventness(event).min(eventness(other)) >= LEAST_EVENTNESS[usize::from(is_derived)])
                     .then_some((earlier, terms))
             }));
@@ -227,10 +229,10 @@ impl Event {
             && !self.setting.iter().zip(&earlier.setting).any(differs)
     }
 
-    fn least_similarity(&self, earlier: &Self) -> f32 {
+    fn least_similarity(&self, earlier: &Self, are_sure: [bool; 2]) -> f32 {
         match (self.is_noun, earlier.is_noun) {
-            (true, _) if self.is_plain && earlier.is_plain => LISTED_NOUN,
-            (true, _) if self.is_plain || earlier.is_plain => UNLISTED_NOUN,
+            (true, _) if are_sure == [true; 2] => SURE_NOUN,
+            (true, _) if are_sure.contains(&true) => DOUBTFUL_NOUN,
             (false, false) => VERB_AFTER_VERB,
             _ => OTHER_PAIR,
         }

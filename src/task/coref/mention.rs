@@ -43,6 +43,8 @@ pub struct Mention {
     pub words: Range<usize>,
     pub head: usize,
     pub predicate: usize,
+    /// What its predicate depends on.
+    pub governor: usize,
 
     /// The head of the mention that it stands in apposition to, or is said to be.
     pub equal: Option<usize>,
@@ -61,6 +63,8 @@ pub struct Mention {
     pub is_list: bool,
     pub is_quoted: bool,
     pub speaks: bool,
+    /// It does what firms do, other than speak.
+    pub acts: bool,
 }
 
 /// A passage of the text. Its length is bounded, which a sentence's is not.
@@ -279,6 +283,9 @@ impl Mention {
                 |known| known.is_quoted,
             ),
             speaks: known.is_some_and(|known| known.speaks),
+            acts: known.is_some_and(|known| known.is_acting && !known.speaks)
+                && reading.is(predicate, Traits::AGENTIVE),
+            governor: tree.head(predicate),
             head,
             predicate,
             equal,
