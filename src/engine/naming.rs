@@ -26,7 +26,8 @@ pub struct Naming {
 impl Naming {
     /// `None` if the options do not call for it.
     pub fn load(options: &Options, models: &Models) -> Result<Option<Self>> {
-        if options.models.preset != Preset::Accurate || matches!(options.task, Task::Coref | Task::Temporal) {
+        let is_wanted = options.models.preset == Preset::Accurate && options.models.language() == Language::English;
+        if !is_wanted || matches!(options.task, Task::Coref | Task::Temporal) {
             return Ok(None);
         }
         let asker = Arc::new(options.models.asker(Mode::Auto, &models.compute)?);
