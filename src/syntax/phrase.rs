@@ -135,7 +135,7 @@ impl Reading<'_> {
     pub fn verb_group(&self, predicate: usize) -> Vec<usize> {
         let (tree, lender) = (&self.tree, self.lender(predicate));
         let is_verb = self.is(predicate, Traits::VERB | Traits::AUX) && !self.is(predicate, Traits::COPULAR);
-        let mut words: Vec<usize> = tree.by(lender, AUXILIARIES).chain(is_verb.then_some(predicate)).collect();
+        let mut words: Vec<usize> = self.auxiliaries(predicate).chain(is_verb.then_some(predicate)).collect();
         if lender != predicate && !self.is(predicate, Traits::NEGATED) && !self.is_contrasted(predicate) {
             words.extend(tree.by(lender, Dep::Advmod).filter(|&word| self.is(word, Traits::NEGATOR)));
         }

@@ -73,9 +73,15 @@ impl<'a> Reading<'a> {
         self.words.lexicon.order
     }
 
+    /// Its own or its lender's. In "anführte und erzielen konnte" the last is not the first verb's, which has a tense.
+    pub fn auxiliaries(&self, predicate: usize) -> impl DoubleEndedIterator<Item = usize> + Clone {
+        let is_whole = self.order().verbs_last && self.traits[predicate].all(Traits::VERB | Traits::FINITE);
+        self.tree.by(self.lender(predicate), AUXILIARIES).filter(move |&verb| !is_whole || verb <= predicate + 1)
+    }
+
     /// The verb of a predicate's group that has the tense, or else the one that would take it.
     pub fn finite(&self, predicate: usize) -> usize {
-        let auxiliaries = self.tree.by(self.lender(predicate), AUXILIARIES);
+        let auxiliaries = self.auxiliaries(predicate);
         let tensed = auxiliaries.clone().chain([predicate]).find(|&verb| self.is(verb, Traits::FINITE));
         let early = || auxiliaries.clone().find(|&verb| verb < predicate);
         tensed.or_else(early).or_else(|| auxiliaries.clone().next_back()).unwrap_or(predicate)
@@ -230,7 +236,7 @@ impl<'a> Reading<'a> {
                 || is_definite && self.is(noun, Traits::NOUN) && !self.is(noun, Traits::VAGUE)
         };
         self.order().comma_before_clauses
-            && (tree.dep(clause) == Dep::Acl || tree.dep(clause) == Dep::AclRelcl && !is_known())
+            && (tree.dep(clause) == Dep::Acl && !self.has(clause, Dep::Mark, Traits::FACTUAL | Traits::CONDITIONAL) || tree.dep(clause) == Dep::AclRelcl && !is_known())
     }
 
     /// "The desire": a definite noun that leaves it to what follows to say which one is meant.

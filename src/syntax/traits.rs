@@ -37,7 +37,7 @@ traits! {
     REFLEXIVE "reflexive" DEICTIC "deictic" BELIEVING "believing" RESULTING "resulting" REJECTING "rejecting" LOCATING "locating" UNREAL "unreal" ABILITY "ability" BOUND_OBJECT "bound_object" THING_RELATIVE "thing_relative" CONTRASTING "contrasting"
     // The lists that only `prompts/de/words.toml` has.
     ACCOUNT "account" AMBIGUOUS "ambiguous" SPEAKER "speaker" PERFECT "perfect" CORRECTING "correcting" ADDRESS "address"
-    GRAMMATICAL "grammatical" CONTRACTED "contracted"
+    GRAMMATICAL "grammatical" CONTRACTED "contracted" OBLIQUE "oblique"
 
     // What a word's place in a tree shows. `reading.rs` defines each.
     HAS_SUBJECT "has_subject" HAS_OBJECT "has_object" HAS_CLAUSE "has_clause" HAS_CONTROL "has_control"

@@ -9,7 +9,7 @@ use crate::document::Sentence;
 pub(super) struct Evidence {
     pub english: usize,
     pub german: usize,
-    /// Of the German ones.
+    /// Of the German ones, those in lower case that no English name would have: mostly verbs.
     pub verbs: usize,
     pub other: usize,
 }
@@ -18,15 +18,20 @@ impl Evidence {
     pub fn of<'a>(words: impl Iterator<Item = &'a str>) -> Self {
         let (mut evidence, [english, german]) = (Self::default(), Language::ALL.map(Lexicon::of));
         // A single letter may be half of "im", as English rules split it.
-        for word in words.filter(|word| word.len() > 1 || *word == "a") {
+        let mut words = words.filter(|word| word.len() > 1 || *word == "a").peekable();
+        while let Some(word) = words.next() {
             let (as_english, as_german) = (english.look_up(word), german.look_up(word));
             let is_lower = word.starts_with(char::is_lowercase);
-            if as_german.is_in(List::SharedWords) {
-                continue;
-            }
-            if german.has(word, as_german) {
+            let is_verb = if as_german.is_in(List::DoubtfulVerbs) {
+                is_lower && words.peek().is_some_and(|next| next.starts_with(char::is_uppercase) || is_german(next))
+            } else {
+                is_lower && !as_german.is_function_word() && is_german(word)
+            };
+            if is_verb || is_german(word) {
                 evidence.german += 1;
-                evidence.verbs += usize::from(is_lower && as_german.is_in(List::CommonWords));
+                evidence.verbs += usize::from(is_verb);
+            } else if as_german.is_in(List::SharedWords) || as_german.is_in(List::DoubtfulVerbs) {
+                continue;
             } else if english.has(word, as_english) {
                 // "Training" and "Boeing" are German too.
                 evidence.english += usize::from(is_lower || as_english.is_function_word());
@@ -51,6 +56,12 @@ impl Evidence {
     }
 }
 
+fn is_german(word: &str) -> bool {
+    let german = Lexicon::of(Language::German);
+    let entry = german.look_up(word);
+    german.has(word, entry) && !entry.is_in(List::SharedWords) && !entry.is_in(List::DoubtfulVerbs)
+}
+
 /// Follows sentences in order.
 pub struct Guesser {
     /// What the user says the text is in.
@@ -71,7 +82,7 @@ impl Guesser {
         let german = Lexicon::of(Language::German);
         let is_german_word = |word: &str| {
             let entry = german.look_up(word);
-            german.has(word, entry) && !entry.is_in(List::SharedWords)
+            german.has(word, entry) && !entry.is_in(List::SharedWords) || entry.is_in(List::DoubtfulVerbs)
         };
         // Most English sentences need no more than this.
         if expected != Some(Language::German) && !sentence.words().any(is_german_word) {

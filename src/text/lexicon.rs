@@ -32,6 +32,7 @@ pub(super) enum List {
     SpeechVerbs,
     FunctionWords,
     CommonWords,
+    DoubtfulVerbs,
     SharedWords,
     Foreign,
 }

@@ -41,7 +41,10 @@ pub fn rejoined(text: &str, words: Vec<Range<usize>>, language: Language) -> Vec
         let (word, rest) = (&text[bytes.clone()], &text[bytes.end..]);
         let continues = |last: &&mut Range<usize>| {
             let before = &text[(*last).clone()];
-            last.end == bytes.start
+            // "u. a."
+            let is_short = |word: &str| word.strip_suffix('.').is_some_and(is_letter);
+            let is_spaced = is_short(before) && before.starts_with(char::is_lowercase) && is_short(word);
+            is_spaced || last.end == bytes.start
                 && before.starts_with(char::is_alphanumeric)
                 && match word {
                     "." => {

@@ -15,8 +15,9 @@ const SUBORDINATE: Deps = Deps::of(&[Dep::Advcl, Dep::Ccomp, Dep::Csubj, Dep::Ac
 
 type Sign = fn(&Reading, &Draft) -> bool;
 
-const SIGNS: [(&str, f32, Sign); 18] = [
+const SIGNS: [(&str, f32, Sign); 19] = [
     ("wider-denial", 2.0 * GRAVE, widens_a_denial),
+    ("unlikely-subject", GRAVE, has_unlikely_subject),
     ("cut-short", GRAVE, is_cut_short),
     ("lost-complement", GRAVE, loses_a_complement),
     ("lost-antecedent", GRAVE, loses_its_antecedent),
@@ -69,6 +70,15 @@ fn is_cut_short(reading: &Reading, draft: &Draft) -> bool {
     };
     draft.relation_words().chain([last]).any(loses_genitive)
         || left_out_after(last, reading, draft).is_some_and(goes_on)
+}
+
+/// Where the order of words does not show the subject, a rival arc may offer an object for it: "dem Himmel gab".
+fn has_unlikely_subject(reading: &Reading, draft: &Draft) -> bool {
+    let arc = draft.trail.first().and_then(|link| link.arc).filter(|arc| SUBJECTS.has(arc.dep));
+    arc.filter(|_| reading.order().verbs_last).is_some_and(|arc| {
+        reading.has(arc.dependent, [Dep::Det, Dep::NmodPoss], Traits::OBLIQUE)
+            || reading.tree.first(arc.head, SUBJECTS).is_some_and(|subject| subject != arc.dependent)
+    })
 }
 
 /// "Was named by Mercer" without "as the best", "was asked by a reporter" without "whether".

@@ -35,7 +35,12 @@ impl Meaning {
             };
             let takes_part = |word: &usize| draft.has_word(*word);
             let modifiers = reading.tree.by(head, [Dep::Det, Dep::CcPreconj, Dep::Advmod, Dep::Cc]).filter(takes_part);
+            // Treebanks do not agree on where "weder" hangs.
+            let start = reading.edges(reading.first_conjunct(head)).0;
+            let follows_neither = reading.order().verbs_last
+                && (start.saturating_sub(1)..=start).any(|word| reading.traits(word).all(Traits::NEGATOR | Traits::NEGATIVE));
             is_own(head)
+                || follows_neither
                 || !reading.is(head, Traits::COPULAR) && modifiers.clone().any(is_negative)
                 || modifiers.clone().any(is_own)
                 || reading.has(reading.first_conjunct(head), Dep::CcPreconj, Traits::NEGATIVE)
