@@ -5,11 +5,11 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{Mode, ModelOptions, default_model};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::mode::{Entailment, Vectors};
 use crate::model::kernels::rows::dot;
 use crate::schema::{Entry, Label, Schema, Slots, Wording};
-use crate::text::sentences;
+use crate::text::{Language, sentences};
 use crate::triple::Evidence;
 
 /// The characters of text that are read with a triple's likeliest sentence.
@@ -61,6 +61,8 @@ pub struct Verifier {
     vectors: Vectors,
     /// Words the relations that it has.
     schema: Option<Schema>,
+    /// The German models read English too.
+    language: Language,
 }
 
 impl Verifier {
@@ -69,10 +71,21 @@ impl Verifier {
         let support = Entailment::load(&options.source_for(Mode::Nli)?, &compute)?;
         let contradiction =
             (!support.knows_contradiction()).then(|| Entailment::load(&default_model("verify")?, &compute));
-        Ok(Self { support, contradiction: contradiction.transpose()?, vectors: options.vectors()?, schema })
+        Ok(Self {
+            support,
+            contradiction: contradiction.transpose()?,
+            vectors: options.vectors()?,
+            schema,
+            language: options.language(),
+        })
     }
 
     pub fn verify(&self, text: &str, triples: &[[String; 3]]) -> Result<Vec<Finding>> {
+        let language = Language::of_words(text.split(|c: char| !c.is_alphabetic()));
+        if language != Language::English && language != self.language {
+            let cause = format!("it looks like {}; give --lang {}", language.name(), language.code());
+            return Err(Error::input("the text", cause));
+        }
         let found = Vec::from_iter(sentences("", text).iter().map(crate::document::Sentence::evidence));
         let bytes = Vec::from_iter(text.char_indices().map(|(byte, _)| byte).chain([text.len()]));
         let evidence = |run: Range<usize>| {

@@ -236,7 +236,8 @@ impl<'a> Reading<'a> {
                 || is_definite && self.is(noun, Traits::NOUN) && !self.is(noun, Traits::VAGUE)
         };
         self.order().comma_before_clauses
-            && (tree.dep(clause) == Dep::Acl && !self.has(clause, Dep::Mark, Traits::FACTUAL | Traits::CONDITIONAL) || tree.dep(clause) == Dep::AclRelcl && !is_known())
+            && (tree.dep(clause) == Dep::Acl && !self.has(clause, Dep::Mark, Traits::FACTUAL | Traits::CONDITIONAL)
+                || tree.dep(clause) == Dep::AclRelcl && !is_known())
     }
 
     /// "The desire": a definite noun that leaves it to what follows to say which one is meant.

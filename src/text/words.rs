@@ -44,22 +44,23 @@ pub fn rejoined(text: &str, words: Vec<Range<usize>>, language: Language) -> Vec
             // "u. a."
             let is_short = |word: &str| word.strip_suffix('.').is_some_and(is_letter);
             let is_spaced = is_short(before) && before.starts_with(char::is_lowercase) && is_short(word);
-            is_spaced || last.end == bytes.start
-                && before.starts_with(char::is_alphanumeric)
-                && match word {
-                    "." => {
-                        rest.contains(char::is_alphanumeric)
-                            && (is_ordinal(before) || Abbreviation::of(before, language).is_some())
+            is_spaced
+                || last.end == bytes.start
+                    && before.starts_with(char::is_alphanumeric)
+                    && match word {
+                        "." => {
+                            rest.contains(char::is_alphanumeric)
+                                && (is_ordinal(before) || Abbreviation::of(before, language).is_some())
+                        }
+                        "," => before.ends_with(is_digit) && rest.starts_with(is_digit),
+                        _ if word.chars().eq(word.chars().take(1).filter(|&c| is_hyphen(c))) => {
+                            before.ends_with(char::is_alphabetic) || rest.starts_with(char::is_alphabetic)
+                        }
+                        _ => {
+                            word.starts_with(char::is_alphanumeric)
+                                && before.ends_with(|c: char| c.is_alphabetic() || is_hyphen(c) || c == ',')
+                        }
                     }
-                    "," => before.ends_with(is_digit) && rest.starts_with(is_digit),
-                    _ if word.chars().eq(word.chars().take(1).filter(|&c| is_hyphen(c))) => {
-                        before.ends_with(char::is_alphabetic) || rest.starts_with(char::is_alphabetic)
-                    }
-                    _ => {
-                        word.starts_with(char::is_alphanumeric)
-                            && before.ends_with(|c: char| c.is_alphabetic() || is_hyphen(c) || c == ',')
-                    }
-                }
         };
         match joined.last_mut().filter(continues) {
             Some(last) => last.end = bytes.end,

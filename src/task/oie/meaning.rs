@@ -38,7 +38,8 @@ impl Meaning {
             // Treebanks do not agree on where "weder" hangs.
             let start = reading.edges(reading.first_conjunct(head)).0;
             let follows_neither = reading.order().verbs_last
-                && (start.saturating_sub(1)..=start).any(|word| reading.traits(word).all(Traits::NEGATOR | Traits::NEGATIVE));
+                && (start.saturating_sub(1)..=start)
+                    .any(|word| reading.traits(word).all(Traits::NEGATOR | Traits::NEGATIVE));
             is_own(head)
                 || follows_neither
                 || !reading.is(head, Traits::COPULAR) && modifiers.clone().any(is_negative)
