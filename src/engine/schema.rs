@@ -96,9 +96,10 @@ impl Options {
         } else {
             self.mode.name()
         };
-        let recipe = Recipe::named(question, &name).or_else(|| match question {
-            Question::Discovery => Recipe::named(Question::Relation, &name),
-            _ => Recipe::named(question, &Mode::Embed.name()),
+        let named = |question, name: &str| Recipe::for_text_in(self.models.language(), question, name);
+        let recipe = named(question, &name).or_else(|| match question {
+            Question::Discovery => named(Question::Relation, &name),
+            _ => named(question, &Mode::Embed.name()),
         });
         let mut recipe = recipe.expect("every question has the embed mode");
         if self.models.preset == Preset::Accurate {

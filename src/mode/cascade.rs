@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::model::heads::{Embedder, SpanReader};
 use crate::model::{Compute, Decoder, MaskFiller, ModelSource};
 use crate::schema::Schema;
+use crate::text::Language;
 use crate::triple::Explanation;
 
 /// The most answers held at a time, however many labels there are.
@@ -51,12 +52,17 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn named(question: Question, name: &str) -> Option<Self> {
+        Self::for_text_in(Language::English, question, name)
+    }
+
+    /// The language's own, or else the English one.
+    pub fn for_text_in(language: Language, question: Question, name: &str) -> Option<Self> {
         type Recipes = BTreeMap<Question, BTreeMap<String, Recipe>>;
-        static ALL: LazyLock<Recipes> = LazyLock::new(|| {
-            let text = include_str!("../../prompts/recipes.toml");
-            toml::from_str(text).expect("the recipes are valid")
+        static ALL: LazyLock<[Recipes; 2]> = LazyLock::new(|| {
+            [include_str!("../../prompts/recipes.toml"), include_str!("../../prompts/de/recipes.toml")]
+                .map(|text| toml::from_str(text).expect("the recipes are valid"))
         });
-        ALL[&question].get(name).cloned()
+        [language, Language::English].into_iter().find_map(|own| ALL[own as usize].get(&question)?.get(name).cloned())
     }
 
     pub fn explain(&self, answer: &Answer) -> Explanation {

@@ -42,7 +42,7 @@ impl Label {
     }
 
     fn new(wording: &'static Wording, index: usize, name: &str, entry: &Entry, form: Option<Form>) -> Self {
-        let words = wording.spoken(name);
+        let words = if form.is_some() { wording.spoken(name) } else { wording.as_noun(wording.spoken(name)) };
         let patterns = form.map_or(&wording.entity, |form| wording.patterns(form));
         // An identifier such as "programlang" is no word, so a type is spoken of by its first alias.
         let spoken = entry.aliases.first().filter(|_| form.is_none()).unwrap_or(&words);

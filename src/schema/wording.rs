@@ -91,6 +91,14 @@ impl Wording {
         &ALL[language as usize]
     }
 
+    /// Gives a lone word the capital that a noun needs.
+    pub(super) fn as_noun(&self, words: String) -> String {
+        match words.chars().next().filter(|_| self.language.has_telling_capitals() && !words.contains(' ')) {
+            Some(first) => first.to_uppercase().chain(words.chars().skip(1)).collect(),
+            None => words,
+        }
+    }
+
     /// A name as [`plain_words`], with the capitals that it gives them where those tell a noun from a verb.
     pub fn spoken(&self, name: &str) -> String {
         let words = plain_words(name);

@@ -112,13 +112,20 @@ impl<'a> Names<'a> {
             return false;
         }
         let is_of_place = self.lists.place_endings.split_whitespace().any(|end| reading.form(before).ends_with(end));
-        let is_named = before > 0
-            && reading.is(before, Traits::ADJ)
+        let is_named = (before > 0 || word == 1 && reading.is(0, Traits::PROPN))
+            && reading.tree.dep(before) == Dep::Amod
             && self.words[before].starts_with(char::is_uppercase)
             && !is_of_place;
+        let opens_name = self.is_listed(word, &self.lists.institutions)
+            && reading.tree.dependents(word).any(|next| next == word + 1 && reading.is(next, Traits::PROPN));
         let is_acronym = !self.words[word].contains(char::is_lowercase);
         let is_title = self.is_office(word) && reading.tree.first(word, Dep::Appos).is_some();
-        is_title || !(reading.is(word, Traits::PROPN) || is_named || is_acronym || reading.tree.dep(word) == Dep::Flat)
+        is_title
+            || !(reading.is(word, Traits::PROPN)
+                || is_named
+                || opens_name
+                || is_acronym
+                || reading.tree.dep(word) == Dep::Flat)
     }
 
     fn is_listed(&self, word: usize, list: &str) -> bool {

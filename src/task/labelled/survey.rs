@@ -7,7 +7,7 @@ use super::overlap;
 use crate::document::Sentence;
 use crate::mode::Link;
 use crate::model::AttentionMap;
-use crate::syntax::{Dep, Deps, Extent, Reading, Traits};
+use crate::syntax::{Dep, Deps, Extent, Language, Reading, Traits};
 use crate::task::oie::{Draft, Renderer, Term};
 use crate::triple::Triple;
 
@@ -94,11 +94,16 @@ impl Survey {
         self.is_content.resize(start, false);
         self.is_content
             .extend(tree.words().map(|word| reading.is(word, Traits::VERB | Traits::NOUN | Traits::ADJ | Traits::ADP)));
+        // German treebanks hang the name on its title: "die Physikerin Anna Keller".
+        let named = |head: usize| {
+            let name = tree.first(head, Dep::Appos).filter(|_| reading.words.language == Language::German);
+            name.filter(|&name| reading.is(name, Traits::PROPN) && !reading.is(name, Traits::SET_OFF)).unwrap_or(head)
+        };
         self.clauses.extend(drafts.iter().filter(|draft| draft.score >= LEAST_LINK).map(|draft| Clause {
             subject: shift(&draft.subject),
             relation: shift(&Vec::from_iter(draft.relation_words())),
             object: shift(&draft.object),
-            heads: draft.heads.map(|head| head.map(|head| start + head)),
+            heads: draft.heads.map(|head| head.map(|head| start + named(head))),
             triple: renderer.triple(draft, false),
             bare: (draft.meaning.negated || draft.meaning.modality.is_some()).then(|| bare(draft, reading, renderer)),
         }));
