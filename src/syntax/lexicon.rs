@@ -23,13 +23,15 @@ pub struct Order {
     pub comma_before_clauses: bool,
 }
 
-/// An arc that the grammar knows in another form than the language's treebanks give it.
+/// An arc that the grammar knows in another form than the language's treebanks give it. The data file explains each key.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Renaming {
     from: Deps,
     word: Option<String>,
-    /// If the head has one of these relations, the word moves up to that word's head. If not, nothing changes.
+    under: Option<String>,
+    #[serde(default)]
+    with: Vec<String>,
     past: Option<Deps>,
     to: String,
 }
@@ -111,10 +113,15 @@ impl Lexicon {
     /// `arcs` start with those of `tree`, word by word. Gives the tree that they make afterwards.
     pub fn renamed(&self, forms: &[String], tags: &[Traits], tree: &Tree, arcs: &mut [Arc]) -> Tree {
         for arc in arcs.iter_mut() {
-            let traits = || tags[arc.dependent] | self.traits(&forms[arc.dependent]);
+            let is = |word: usize, name: &str| {
+                (tags[word] | self.traits(&forms[word])).any(named(name.trim_start_matches('!')))
+                    != name.starts_with('!')
+            };
             let applies = |rule: &&Renaming| {
                 rule.from.has(arc.dep)
-                    && rule.word.as_ref().is_none_or(|name| traits().any(named(name)))
+                    && rule.word.as_ref().is_none_or(|name| is(arc.dependent, name))
+                    && rule.under.as_ref().is_none_or(|name| is(arc.head, name))
+                    && rule.with.iter().all(|name| tree.dependents(arc.dependent).any(|word| is(word, name)))
                     && rule.past.is_none_or(|deps| deps.has(tree.dep(arc.head)) && tree.head(arc.head) != arc.dependent)
             };
             if let Some(rule) = self.relations.iter().find(applies) {
