@@ -164,7 +164,8 @@ impl<'a> Reading<'a> {
                 {
                     shared.extend(tree.by(first, COMPLEMENTS).filter(|&word| word < first).map(|word| (word, second)));
                 }
-                if (first..second).all(is_bare) && tree.by(first, COMPLEMENTS).all(|word| word < first || word > second)
+                if (first..second).all(is_bare)
+                    && tree.by(first, COMPLEMENTS).all(|word| !self.follows(word, first) || word > second)
                 {
                     let has_object = tree.first(first, Dep::Obj).is_some();
                     let lent = tree.by(second, COMPLEMENTS).filter(|&word| !has_object || tree.dep(word) != Dep::Obj);
@@ -233,7 +234,10 @@ impl<'a> Reading<'a> {
                 || self.has(noun, Dep::Case, Traits::CONTRACTED);
             self.is(noun, Traits::PROPN)
                 || tree.first(noun, Dep::Appos).is_some()
-                || is_definite && self.is(noun, Traits::NOUN) && !self.is(noun, Traits::VAGUE)
+                || is_definite
+                    && !self.has(noun, Dep::Amod, Traits::SUPERLATIVE)
+                    && self.is(noun, Traits::NOUN)
+                    && !self.is(noun, Traits::VAGUE)
         };
         self.order().comma_before_clauses
             && (tree.dep(clause) == Dep::Acl && !self.has(clause, Dep::Mark, Traits::FACTUAL | Traits::CONDITIONAL)
@@ -339,6 +343,12 @@ impl<'a> Reading<'a> {
     fn is_separable(&self, first: usize) -> bool {
         let (tree, head) = (&self.tree, self.tree.head(first));
         if tree.first(first, Dep::Conj).is_none() {
+            return false;
+        }
+        // "Ein- und Ausfuhr", and "neue, digitale Geräte", which German treebanks take for a list.
+        let is_stack =
+            tree.dep(first) == Dep::Amod && tree.by(first, Dep::Conj).all(|item| tree.first(item, Dep::Cc).is_none());
+        if self.words.language == Language::German && (is_stack || self.form(first).ends_with('-')) {
             return false;
         }
         let has_choice = tree.by(first, Dep::Conj).any(|item| self.has(item, Dep::Cc, Traits::DISJUNCTION));

@@ -15,9 +15,10 @@ const SUBORDINATE: Deps = Deps::of(&[Dep::Advcl, Dep::Ccomp, Dep::Csubj, Dep::Ac
 
 type Sign = fn(&Reading, &Draft) -> bool;
 
-const SIGNS: [(&str, f32, Sign); 19] = [
+const SIGNS: [(&str, f32, Sign); 20] = [
     ("wider-denial", 2.0 * GRAVE, widens_a_denial),
     ("unlikely-subject", GRAVE, has_unlikely_subject),
+    ("wrong-case", GRAVE, equates_an_oblique),
     ("cut-short", GRAVE, is_cut_short),
     ("lost-complement", GRAVE, loses_a_complement),
     ("lost-antecedent", GRAVE, loses_its_antecedent),
@@ -79,6 +80,12 @@ fn has_unlikely_subject(reading: &Reading, draft: &Draft) -> bool {
         reading.has(arc.dependent, [Dep::Det, Dep::NmodPoss], Traits::OBLIQUE)
             || reading.tree.first(arc.head, SUBJECTS).is_some_and(|subject| subject != arc.dependent)
     })
+}
+
+/// "Ist einem Drehbuch" is no sentence, and such a name is as often a genitive as an apposition.
+fn equates_an_oblique(reading: &Reading, draft: &Draft) -> bool {
+    draft.relation_words().next().is_none()
+        && draft.object.first().is_some_and(|&word| reading.is(word, Traits::OBLIQUE))
 }
 
 /// "Was named by Mercer" without "as the best", "was asked by a reporter" without "whether".
