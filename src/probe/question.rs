@@ -78,11 +78,11 @@ impl Question {
 
     /// A reply for each subject. A template that has no place for one takes any.
     pub fn ask(&self, prober: &Prober, subjects: &[&str]) -> Result<Vec<Reply>> {
-        let Ensemble { templates, mix, counts } = &self.ensemble;
+        let Ensemble { templates, mix } = &self.ensemble;
         let clozes = |template: &Template, subjects: &[&str]| {
             Vec::from_iter(subjects.iter().map(|subject| template.cloze(subject, &self.context)))
         };
-        if let ([template], 0.0, true) = (&templates[..], mix.blank, counts.is_empty()) {
+        if let ([template], 0.0) = (&templates[..], mix.blank) {
             let found = match self.choices() {
                 Choices::Vocabulary => prober.fill(&clozes(template, subjects), self.most_pieces, self.top_k)?,
                 Choices::Listed(listed, scoring) => {
@@ -114,15 +114,10 @@ impl Question {
 
     fn together(&self, prober: &Prober, subjects: &[&str], choices: Choices) -> Result<Vec<Reply>> {
         let (mix, mut replies) = (&self.ensemble.mix, Vec::new());
-        let is_corrected = mix.blank != 0.0 || !self.ensemble.counts.is_empty();
-        let offsets = is_corrected
-            .then(|| self.ensemble.background(prober, choices))
-            .transpose()?
-            .map(|known| mix.offsets(&known));
+        let blank = if mix.blank == 0.0 { Vec::new() } else { self.ensemble.blank(prober, choices)? };
         for subjects in subjects.chunks(SUBJECTS_AT_ONCE) {
             for readings in self.ensemble.read(prober, subjects, &self.context, choices)? {
-                let mut scores =
-                    mix.combine(&offsets.clone().unwrap_or_else(|| vec![0.0; readings[0].len()]), &readings);
+                let mut scores = mix.combine(&readings, &blank);
                 normalise(&mut scores);
                 let answer =
                     |place: usize| Answer::new(vec![prober.choice(place, choices)], scores[place], scores[place]);

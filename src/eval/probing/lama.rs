@@ -134,7 +134,7 @@ pub fn score_lama(
         }
         add(MAJORITY, &by_majority(relation.facts.iter().map(|fact| fact.object.as_str())));
     }
-    report.finish(if options.train.is_some() { 3 } else { usize::from(!paraphrases.sets.is_empty()) })
+    report.finish(if options.train.is_some() { 2 } else { usize::from(!paraphrases.sets.is_empty()) })
 }
 
 /// A way to mix templates, and each fact's figures under it.
@@ -168,42 +168,28 @@ impl Model<'_> {
         published: &Template,
         paraphrases: &Paraphrases,
         options: &ProbingOptions,
-    ) -> Result<Vec<Row>> {
+    ) -> Result<[Row; 2]> {
         let mut pool = TemplateSet::pooled(&paraphrases.sets, &relation.name);
         pool.retain(|template| !template.is_like(published));
         pool.insert(0, published.clone());
         let pool = Question::new(pool).suited_to(self.prober).ensemble.templates;
         let sample = options.train_limit.map_or(DEFAULT_TRAINING, Into::into);
-        let (ensemble, mixes) =
+        let (ensemble, uncalibrated) =
             match fit(self.prober, pool.clone(), &paraphrases.training(relation), Choices::Vocabulary, sample)? {
-                Some(training) => {
-                    let ([plain, calibrated], whole) = (training.plainer, training.ensemble.mix.clone());
-                    (training.ensemble, [plain, calibrated, whole])
-                }
-                None => (
-                    Ensemble::untrained(pool.clone(), true),
-                    [false, true, true].map(|is_calibrated| Ensemble::untrained(pool.clone(), is_calibrated).mix),
-                ),
+                Some(training) => (training.ensemble, training.uncalibrated),
+                None => (Ensemble::untrained(pool.clone(), true), Ensemble::untrained(pool, false).mix),
             };
-        let names = ["ensemble", "ensemble, calibrated", "ensemble, calibrated, answer prior"];
-        let mut rows = Vec::from_iter(
-            names.map(|name| (name, Vec::new())).into_iter().take(2 + usize::from(options.train.is_some())),
-        );
-        let background = ensemble.background(self.prober, Choices::Vocabulary)?;
-        let offsets = mixes.each_ref().map(|mix| mix.offsets(&background));
+        let (blank, mut plain, mut calibrated) =
+            (ensemble.blank(self.prober, Choices::Vocabulary)?, Vec::new(), Vec::new());
         for facts in relation.facts.chunks(FACTS_AT_ONCE) {
             let subjects = Vec::from_iter(facts.iter().map(|fact| fact.subject.as_str()));
             for (readings, fact) in ensemble.read(self.prober, &subjects, "", Choices::Vocabulary)?.iter().zip(facts) {
-                for (((_, items), mix), offsets) in rows.iter_mut().zip(&mixes).zip(&offsets) {
-                    items.push(self.ranked(&mix.combine(offsets, readings), fact));
-                }
-                rows[0]
-                    .1
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|figures| figures.extend(consistency(readings).map(f64::from)));
+                let mut figures = self.ranked(&uncalibrated.combine(readings, &[]), fact);
+                figures.extend(consistency(readings).map(f64::from));
+                plain.push(figures);
+                calibrated.push(self.ranked(&ensemble.mix.combine(readings, &blank), fact));
             }
         }
-        Ok(rows)
+        Ok([("ensemble", plain), ("ensemble, calibrated", calibrated)])
     }
 }

@@ -11,11 +11,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use candidates::{Candidate, mentions};
-use profile::{Profiler, mean};
+use profile::Profiler;
 use serde::Serialize;
 use terms::{Class, Table};
 pub use terms::{Term, Weights};
 
+use super::ensemble::mean;
 use super::wording::{Expand, Wording};
 use super::{Prober, best};
 use crate::engine::{Mode, ModelOptions, Role};

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::profile::{Profile, Profiler, Shared, cloze, mean};
+use super::profile::{Profile, Profiler, Shared, cloze};
 use super::wording;
 use crate::error::Result;
 use crate::output::lemma::lemma;
+use crate::probe::ensemble::mean;
 use crate::probe::search::is_word;
 use crate::probe::{Prober, best};
 
@@ -39,7 +40,7 @@ pub fn list(members: &[impl AsRef<str>], is_closed: bool) -> String {
 }
 
 fn singular(word: &str) -> String {
-    lemma(&word.to_lowercase(), "NOUN").to_string()
+    lemma(&word.to_lowercase(), "NOUN")
 }
 
 fn is_plural(word: &str) -> bool {

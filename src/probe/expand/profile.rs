@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::model::LanguageModel;
 use crate::model::kernels::rows::{dot, make_unit};
-use crate::probe::ensemble::add_share;
+use crate::probe::ensemble::{add_share, mean};
 use crate::probe::{CLOZES_AT_ONCE, Choices, Cloze, Prober, Scoring, Template, best};
 
 /// The likeliest words that a profile keeps.
@@ -103,12 +103,6 @@ pub fn centred<'a>(vectors: impl ExactSizeIterator<Item = &'a [f32]> + Clone) ->
         vector
     };
     vectors.map(centre).collect()
-}
-
-pub fn mean<'a>(vectors: impl ExactSizeIterator<Item = &'a [f32]> + Clone) -> Vec<f32> {
-    let (mut mean, share) = (vec![0.0; vectors.clone().next().map_or(0, <[f32]>::len)], (vectors.len() as f32).recip());
-    vectors.for_each(|vector| add_share(&mut mean, share, vector));
-    mean
 }
 
 /// Each vector's mean cosine to the first `seeds`.

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::naming::{self, Guess, list};
-use super::profile::{Profile, Shared, centred, cloze, likeness, mean};
+use super::profile::{Profile, Shared, centred, cloze, likeness};
 use super::{Candidate, Expander, wording};
 use crate::error::Result;
 use crate::probe::best;
+use crate::probe::ensemble::mean;
 
 /// Texts that a thread embeds at a time.
 const TEXTS_AT_ONCE: usize = 512;
