@@ -21,8 +21,8 @@ fn answers(reply: &Value) -> Vec<&str> {
 
 #[test]
 fn answers_may_have_several_tokens_or_fill_several_masks() {
-    let long = replies(probe("--max-tokens 3", &["The largest city in the United States is [MASK]."]));
-    assert!(answers(&long[0]).contains(&"New York"), "{long:?}");
+    let long = replies(probe("--max-tokens 3", &["The capital of Argentina is [MASK]."]));
+    assert!(answers(&long[0]).contains(&"Buenos Aires"), "{long:?}");
     let both = replies(probe("", &["The [MASK] of France is [MASK]."]));
     assert!(both[0]["answers"].as_array().unwrap().iter().all(|answer| answer["parts"].as_array().unwrap().len() == 2));
     let causal = replies(probe(&format!("{GPT} --max-tokens 2"), &["The President of the [MASK] of America."]));
@@ -95,7 +95,7 @@ fn what_cannot_be_asked_gets_a_clear_message() {
 fn lama_counts_what_it_leaves_out_and_its_page_keeps_text_as_text() {
     let folder = tempfile::tempdir().unwrap();
     let fact = |(subject, object)| format!("{{\"sub_label\": \"{subject}\", \"obj_label\": \"{object}\"}}\n");
-    let facts = [("France", "Paris"), ("Italy", "Rome"), ("Norway", "banana"), ("Madagascar", "Antananarivo")];
+    let facts = [("France", "Paris"), ("Spain", "Madrid"), ("Norway", "banana"), ("Madagascar", "Antananarivo")];
     write(folder.path(), "<b>.jsonl", String::from_iter(facts.map(fact)));
     write(folder.path(), "relations.jsonl", r#"{"relation": "<b>", "template": "The capital of [X] is [Y] ."}"#);
     let (data, page) = (folder.path().display(), folder.path().join("report.html"));
@@ -117,7 +117,7 @@ fn bear_ranks_each_relations_own_answers() {
     write(
         folder.path(),
         "P1.jsonl",
-        r#"{"sub_label": "Seoul", "obj_label": "South Korea"}
+        r#"{"sub_label": "Ohio", "obj_label": "the United States"}
         {"sub_label": "Texas", "obj_label": "South Korea"}"#,
     );
     let report = &replies(run(&mut t2t(&format!("bench bear --data {} --json {GPT}", folder.path().display())), ""))[0];
