@@ -28,7 +28,7 @@ const DOUBTFUL_NOUN: f32 = 0.45;
 const VERB_AFTER_VERB: f32 = 0.5;
 const OTHER_PAIR: f32 = 0.65;
 /// The least place of an unlisted noun on the axis of events, and of one with the verb's own stem.
-const LEAST_EVENTNESS: [f32; 2] = [0.4, -0.2];
+const LEAST_EVENTNESS: [f32; 2] = [0.4, -0.7];
 const SURELY_EVENT: f32 = 0.8;
 /// Triggers whose vectors are held at a time.
 const AT_ONCE: usize = 512;
@@ -186,7 +186,7 @@ pub fn repeats(events: &[Event], axes: &Axes, nli: &Entailment) -> Result<Vec<Op
         let known = axes.vectors.of(events[first(start)..end].iter().map(|event| &*event.trigger))?;
         let eventness = |event: &Event| match &known[&*event.trigger] {
             _ if event.is_plain => 1.0,
-            vector if axes.person.place(vector) > 0.0 => -1.0,
+            vector if axes.person.place(vector) > 0.5 => -1.0,
             vector => axes.event.place(vector),
         };
         let best = (start..end).into_par_iter().map(|later| {
