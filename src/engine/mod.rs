@@ -160,7 +160,8 @@ impl Engine {
             Some(naming) => Box::new(naming.run(chunks)),
             None => Box::new(chunks),
         };
-        let steps = chunks.map(Some).chain([None]).flat_map(move |chunk| tracker.follow(chunk));
+        let follow = if self.naming.is_some() { Naming::follow } else { Tracker::follow };
+        let steps = chunks.map(Some).chain([None]).flat_map(move |chunk| follow(&mut tracker, chunk));
         match self.documents.clone() {
             Some(stage) => Box::new(stage.run(steps)) as Box<dyn Iterator<Item = _> + Send>,
             None => Box::new(steps.filter_map(Step::ready)),

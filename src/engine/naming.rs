@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::document::{Step, Tracker};
 use super::pipeline::{Analysed, Found};
-use super::{Mode, Models, Options, Preset};
+use super::{Extracted, Mode, Models, Options, Preset};
 use crate::error::Result;
 use crate::parallel::{Pace, map_chunks};
 use crate::syntax::Language;
@@ -42,6 +43,19 @@ impl Naming {
         map_chunks(listed, Pace { threads: self.threads, chunk: 1 }, move |chunks| {
             Vec::from_iter(chunks.into_iter().flatten().map(|listed| self.name(listed?)))
         })
+    }
+
+    /// As [`Tracker::follow`], with bookmarks only between documents, since none holds the discourse.
+    pub fn follow(tracker: &mut Tracker, chunk: Option<Chunk>) -> Vec<Step> {
+        let Some(mut closed) = chunk else { return tracker.follow(None) };
+        let start = closed.iter().rposition(|item| item.as_ref().is_ok_and(|analysed| analysed.sentence.index == 0));
+        let open = closed.split_off(start.unwrap_or(0));
+        let mut steps = if start.is_some() { tracker.follow(Some(closed)) } else { Vec::new() };
+        steps.extend(tracker.follow(Some(open)));
+        if let Some(Step::Ready(Ok(Extracted::Pause { bookmark, .. }))) = steps.last_mut() {
+            *bookmark = None;
+        }
+        steps
     }
 
     fn list(&self, analysed: Analysed, discourse: &mut Discourse) -> Result<(Analysed, Needs)> {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use t2t::engine::{Engine, Options};
+use t2t::engine::{Engine, Extracted, Options};
 use t2t::triple::{Argument, Task, Triple};
 
 use crate::common::{extract_with, run, t2t, write};
@@ -70,9 +70,9 @@ fn event_cases() {
 
 #[test]
 fn given_mentions_are_the_only_ones_in_either_mode() {
-    let text = "Dr Helen Marsh hired Tomas Berg. She paid him well. The hiring was a success.";
+    let text = "Dr Helen Marsh promoted Tomas Berg. She paid him well. The promotion was deserved.";
     let mentions =
-        [("Dr Helen Marsh", Some("person")), ("hired", None), ("She", None), ("him", None), ("The hiring", None)];
+        [("Dr Helen Marsh", Some("person")), ("promoted", None), ("She", None), ("him", None), ("The promotion", None)];
     let mentions = mentions.map(|(words, kind)| {
         let start = text.find(words).unwrap();
         json!({"start": start, "end": start + words.len(), "type": kind})
@@ -80,7 +80,7 @@ fn given_mentions_are_the_only_ones_in_either_mode() {
     let record = json!({"id": "a", "text": text, "mentions": mentions}).to_string();
     for mode in ["qa", "nli"] {
         let triples = extract_with(&format!("--task coref --input-format jsonl --mode {mode}"), &record).triples();
-        assert_eq!(clusters(&triples), ["Dr Helen Marsh | She", "hired | The hiring"], "{mode}");
+        assert_eq!(clusters(&triples), ["Dr Helen Marsh | She", "promoted | The promotion"], "{mode}");
         assert_eq!(triples[0].object.kind.as_deref(), Some("person"));
         assert_eq!([&triples[0].relation.text, &triples[1].relation.text], ["refers to", "is the same event as"]);
     }
@@ -111,8 +111,12 @@ fn the_accurate_preset_streams_an_endless_document() {
     options.models.preset = t2t::engine::Preset::Accurate;
     let first = t2t::text::sentences("endless", "Helen Marsh discovered two comets.").remove(0);
     let endless = (0..).map(move |index| Ok(t2t::document::Sentence { index, ..first.clone() }));
-    let result = Engine::new(&options).unwrap().extract(endless).next().unwrap().unwrap();
-    assert!(matches!(result, t2t::engine::Extracted::Triples(_)), "{result:?}");
+    let results = Engine::new(&options).unwrap().extract(endless).map(Result::unwrap);
+    let mut results = results.skip_while(|result| matches!(result, Extracted::Pause { .. }));
+    assert!(matches!(results.next(), Some(Extracted::Triples(_))));
+    // A run that resumed there would have forgotten the names.
+    let pause = results.find(|result| matches!(result, Extracted::Pause { .. }));
+    assert!(matches!(pause, Some(Extracted::Pause { bookmark: None, .. })), "{pause:?}");
 }
 
 #[test]
