@@ -1,10 +1,76 @@
 //! From the options of the task `event` to its engine.
 
-use super::{Engine, Mode, Options};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::{Engine, Mode, Models, Options, Preset};
 use crate::error::{Error, Result};
+use crate::mode::{Entailment, Generate, Qa, Vectors};
+use crate::model::heads::{Embedder, SpanReader};
+use crate::model::{Decoder, Precision};
+use crate::schema::{EventEntry, LabelKind, SchemaFile};
+use crate::task::event::{EventFinder, Ontology, Recipes, Wording};
 
-pub const MODES: [Mode; 1] = [Mode::Auto];
+pub const MODES: [Mode; 4] = [Mode::Auto, Mode::Nli, Mode::Qa, Mode::Generate];
+const DEFAULT_SCHEMA: &str = "news";
+const SHORTLIST: usize = 2;
 
-pub fn engine(_: &Options, _input_bytes: Option<u64>) -> Result<Engine> {
-    Err(Error::Options("not built yet".into()))
+/// Bare labels, from `--labels` or a `.txt` file, name event types.
+fn schema(options: &Options) -> Result<SchemaFile> {
+    let name = options.schema.as_deref().unwrap_or(DEFAULT_SCHEMA);
+    let mut file = match &options.labels {
+        Some(labels) => SchemaFile::of_names("--labels", labels.split(','), LabelKind::Entity)?,
+        None => SchemaFile::open(name, LabelKind::Entity)?,
+    };
+    if options.labels.is_some() || name.to_lowercase().ends_with(".txt") {
+        file.events = std::mem::take(&mut file.entities).into_keys().map(|name| (name, EventEntry::default())).collect();
+    }
+    match file.events.is_empty() && file.processes.is_empty() {
+        true => Err(Error::Options("the schema has no events; give some with --labels, or as [events.NAME]".into())),
+        false => Ok(file),
+    }
+}
+
+pub fn engine(options: &Options, input_bytes: Option<u64>) -> Result<Engine> {
+    if options.max_distance.is_some() {
+        return Err(Error::Options("--max-distance is not for the task event; leave it out".into()));
+    }
+    let (file, mut options) = (schema(options)?, options.clone());
+    let language = file.language.or(options.models.lang).unwrap_or_default();
+    if options.models.lang.is_some_and(|given| given != language) {
+        return Err(Error::Options(format!("the schema is for {}; leave --lang out, or choose another", language.name())));
+    }
+    let is_fast = (options.mode, options.models.preset) == (Mode::Auto, Preset::Fast);
+    let recipes = Recipes::named(&if is_fast { "fast".to_owned() } else { options.mode.name() }, language);
+    options.models = options.models.in_language(language).with_default_role(match options.mode {
+        Mode::Auto if is_fast => Mode::Embed,
+        Mode::Auto if recipes.need("qa") => Mode::Qa,
+        Mode::Auto => Mode::Nli,
+        mode => mode,
+    });
+    // T5's states have outliers, which overflow f16 and leave int8 few steps for the rest.
+    if (options.mode, options.models.precision) == (Mode::Generate, Precision::Auto) {
+        options.models.precision = Precision::F32;
+    }
+    let source = |mode: Mode| {
+        let is_needed = recipes.need(&mode.name()) && (mode == Mode::Nli || !file.events.is_empty());
+        is_needed.then(|| options.models.source_for(mode)).transpose()
+    };
+    let (nli, qa, decoder) = (source(Mode::Nli)?, source(Mode::Qa)?, source(Mode::Generate)?);
+    let models = Models::find(&options.models, input_bytes)?;
+    let (compute, wording) = (&models.compute, Wording::of(language));
+    let vectors = Vectors(Embedder::load(&options.models.source_for(Mode::Embed)?, compute)?);
+    let usual = if options.models.preset == Preset::Accurate { 2 * SHORTLIST } else { SHORTLIST };
+    let finder = EventFinder {
+        ontology: Ontology::new(&file, wording, &vectors)?,
+        nli: nli.map(|source| Entailment::load(&source, compute)).transpose()?,
+        qa: qa.map(|source| SpanReader::load(&source, compute).map(Qa)).transpose()?,
+        decoder: decoder.map(|source| Decoder::load(&source, compute).map(Generate)).transpose()?,
+        selection: options.selection(),
+        shortlist: options.shortlist.map_or(usual, NonZeroUsize::get),
+        wording,
+        recipes,
+        vectors,
+    };
+    Engine::for_documents(&options, &models, Arc::new(finder))
 }

@@ -9,11 +9,11 @@ use crate::schema::{Slots, Wording};
 /// Room for the words of the request.
 const REQUEST_PIECES: usize = 8;
 
-pub(super) struct Generate(pub Decoder);
+pub struct Generate(pub Decoder);
 
 impl Generate {
     /// The log-likelihood of each statement, in the window of `request` that gives it most.
-    fn likelihoods(&self, request: &str, statements: &[String]) -> Result<Vec<f32>> {
+    pub fn likelihoods(&self, request: &str, statements: &[String]) -> Result<Vec<f32>> {
         let (tokenizer, window) = (&self.0.tokenizer, self.0.window());
         let ids = tokenizer.text(request);
         let outputs =

@@ -15,6 +15,7 @@ use std::ops::Range;
 
 pub use cascade::{Judge, Question, Recipe};
 pub use embed::Vectors;
+pub use generate::Generate;
 pub use nli::{Entailment, Inference};
 pub use qa::{Qa, Spans};
 pub use slot::{Filler, Slot};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::LabelKind;
-use super::event::{self, EventEntry, RoleEntry};
+use super::event::{self, EventEntry, ProcessEntry, RoleEntry};
 use super::label::placeholders;
 use crate::error::{Error, Result};
 
@@ -27,7 +27,7 @@ pub struct SchemaFile {
     pub roles: BTreeMap<String, RoleEntry>,
     /// What a chain of events may amount to.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub processes: BTreeMap<String, EventEntry>,
+    pub processes: BTreeMap<String, ProcessEntry>,
 }
 
 /// What a schema says of one label. `docs/schemas.md` describes each key.

@@ -8,9 +8,9 @@ mod wording;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-pub use event::{EventEntry, RoleEntry};
+pub use event::{EventEntry, Function, ProcessEntry, RoleEntry};
 pub use file::{Entry, SchemaFile, check_name};
-pub use label::{Label, Slots};
+pub use label::{Label, Slots, fill};
 pub use wording::{Form, Wording, plain_words};
 
 use crate::error::{Error, Result};
@@ -20,9 +20,10 @@ macro_rules! built_in {
     ($($folder:literal: $($name:literal)*;)*) => { [$($(($name, include_str!(concat!("../../", $folder, "/", $name, ".toml")))),*),*] };
 }
 
-pub const BUILT_IN: [(&str, &str); 13] = built_in!(
+pub const BUILT_IN: [(&str, &str); 17] = built_in!(
     "prompts/schemas": "general" "conll04" "fewrel" "semeval" "tacred" "ufet"
-    "crossner-ai" "crossner-literature" "crossner-music" "crossner-politics" "crossner-science";
+    "crossner-ai" "crossner-literature" "crossner-music" "crossner-politics" "crossner-science"
+    "news" "phee" "wikievents" "mobility";
     "templates": "wikidata" "commonsense";
 );
 

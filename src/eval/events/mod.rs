@@ -1,15 +1,74 @@
-use super::Run;
-use super::labelled::LabelledReport;
-use crate::error::{Error, Result};
+//! The benchmarks of events.
 
-pub fn score_phee(_: &Run) -> Result<LabelledReport> {
-    Err(Error::Options("not built yet".into()))
+mod phee;
+mod smartdata;
+mod wikievents;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+pub use phee::score_phee;
+use serde::de::DeserializeOwned;
+pub use smartdata::score_smartdata;
+pub use wikievents::score_wikievents;
+
+use super::data::{locate, stratified};
+use super::labelled::Row;
+use super::lines::for_each_line;
+use super::{Run, extract_all};
+use crate::document::Sentence;
+use crate::engine::{Engine, Options};
+use crate::error::Result;
+use crate::task::event::Wording;
+use crate::triple::{Task, Triple};
+
+/// Code points.
+type Span = [usize; 2];
+
+/// A file's records, or a sample of them, and a name for those.
+fn read<T: DeserializeOwned>(run: &Run) -> Result<(Vec<T>, String)> {
+    let (path, mut records) = (locate(run.data, &["test.jsonl", "test.json", "dev.jsonl", "dev.json"])?, Vec::new());
+    for_each_line(&path, |line| serde_json::from_str(line).map(|record| records.push(record)).map_err(|error| error.to_string()))?;
+    let mut split = Path::new(path.file_stem().unwrap_or_default()).with_extension("").display().to_string();
+    if let Some(count) = run.limit.filter(|&count| count < records.len()) {
+        records = stratified(records, count, |_| ());
+        split += &format!(", a sample of {count}");
+    }
+    Ok((records, split))
 }
 
-pub fn score_wikievents(_: &Run) -> Result<LabelledReport> {
-    Err(Error::Options("not built yet".into()))
+/// The triples of each document. `schema` serves unless the options name another.
+fn extract(run: &Run, schema: &str, sentences: Vec<Sentence>) -> Result<BTreeMap<String, Vec<Triple>>> {
+    let mut options = Options { task: Task::Event, ..run.options.clone() };
+    if options.labels.is_none() {
+        options.schema.get_or_insert_with(|| schema.to_owned());
+    }
+    let mut by_doc: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for triple in run.triples(|| extract_all(&Engine::new(&options)?, sentences))? {
+        by_doc.entry(triple.doc.to_string()).or_default().push(triple);
+    }
+    Ok(by_doc)
 }
 
-pub fn score_smartdata(_: &Run) -> Result<LabelledReport> {
-    Err(Error::Options("not built yet".into()))
+/// A triple's event type, its role, and its argument, if it has one in the text.
+fn filled(triple: &Triple) -> Option<(&str, &str, Span)> {
+    let span = [triple.object.start?, triple.object.end?];
+    Some((triple.subject.kind.as_deref()?, &triple.relation.text, span))
+}
+
+fn system(run: &Run) -> String {
+    run.predictions.map_or(format!("t2t {}", run.options.mode.name()), |path| path.display().to_string())
+}
+
+/// In percent.
+fn f1<T: Ord>(found: &BTreeSet<T>, gold: &BTreeSet<T>) -> f64 {
+    200.0 * found.intersection(gold).count() as f64 / (found.len() + gold.len()).max(1) as f64
+}
+
+fn row<const N: usize>(system: String, score: f64, parts: [(&str, f64); N]) -> Row {
+    Row { system, score, parts: parts.into_iter().map(|(name, score)| (name.to_owned(), score)).collect() }
+}
+
+fn english() -> &'static Wording {
+    Wording::of(crate::syntax::Language::English)
 }
