@@ -10,7 +10,10 @@ use crate::document::{Given, Sentence};
 use crate::error::{Error, Result};
 use crate::eval::Run;
 use crate::eval::labelled::LabelledReport;
-use crate::text::{normal_form, split_words};
+use crate::schema::{LabelKind, SchemaFile};
+use crate::text::{normal_form, split_words, tokenised};
+
+const SCHEMA: &str = "wikievents";
 
 #[derive(Deserialize)]
 struct Record {
@@ -53,7 +56,8 @@ struct Text<'a> {
 type Head<'a> = (&'a str, usize, &'a str, usize);
 
 impl Record {
-    fn text(&self) -> Option<Text<'_>> {
+    /// A trigger of a type that the schema lacks is left out, so its arguments count as missed.
+    fn text(&self, schema: &SchemaFile) -> Option<Text<'_>> {
         let (mut sentences, mut tokens, mut char_start) = (Vec::new(), Vec::new(), 0);
         for (own, text) in self.sentences.iter().filter(|(_, text)| !split_words(text).is_empty()) {
             let (first, mut bytes) = (tokens.len(), Vec::<Range<usize>>::new());
@@ -64,18 +68,17 @@ impl Record {
             let offset = |byte: usize| char_start + text[..byte].chars().count();
             tokens.extend(own.iter().zip(&bytes).map(|(token, bytes)| (&*token.0, [offset(bytes.start), offset(bytes.end)])));
             let events = self.event_mentions.iter().filter(|event| (first..tokens.len()).contains(&event.trigger.start));
-            let mentions = events.map(|Event { trigger, event_type, .. }| {
+            let mentions = events.filter(|event| schema.events.contains_key(&event.event_type)).map(|Event { trigger, event_type, .. }| {
                 let own = bytes.get(trigger.start - first..trigger.end.checked_sub(first)?)?;
                 Some((own.first()?.start..own.last()?.end, Some(event_type.clone())))
             });
             sentences.push(Sentence {
-                doc: self.doc_id.as_str().into(),
                 index: sentences.len(),
                 char_start,
                 text: text.clone(),
                 word_bytes: split_words(text),
                 given: Some(Given { mentions: mentions.collect::<Option<_>>()?, pairs: None }),
-                ..crate::text::tokenised("", "a")?
+                ..tokenised(&self.doc_id, text)?
             });
             char_start = offset(text.len()) + 1;
         }
@@ -103,11 +106,12 @@ impl Text<'_> {
 
 pub fn score_wikievents(run: &Run) -> Result<LabelledReport> {
     let (mut records, split) = read::<Record>(run)?;
+    let schema = SchemaFile::open(run.options.schema.as_deref().unwrap_or(SCHEMA), LabelKind::Entity)?;
     // With no trigger given, t2t would look for its own.
     records.retain(|record| !record.event_mentions.is_empty());
     let outside = |record: &Record| Error::input(run.data.display(), format!("a mention of {} lies outside its sentence", record.doc_id));
-    let texts = records.iter().map(|record| record.text().ok_or_else(|| outside(record))).collect::<Result<Vec<_>>>()?;
-    let triples = extract(run, "wikievents", texts.iter().flat_map(|text| text.sentences.clone()).collect())?;
+    let texts = records.iter().map(|record| record.text(&schema).ok_or_else(|| outside(record))).collect::<Result<Vec<_>>>()?;
+    let triples = extract(run, SCHEMA, texts.iter().flat_map(|text| text.sentences.clone()).collect())?;
     let [mut gold, mut found, mut trivial] = [(); 3].map(|()| BTreeSet::<Head>::new());
     for (record, text) in records.iter().zip(&texts) {
         let doc = record.doc_id.as_str();
