@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
 use super::LabelKind;
-use super::event::{self, EventEntry, ProcessEntry, RoleEntry};
+use super::event::{self, EventEntry, ProcessEntry, RoleEntry, position};
 use super::label::placeholders;
 use crate::error::{Error, Result};
+use crate::syntax::Language;
 
 /// A hypothesis has to share a model's window with its text.
 const LONGEST_WORDING: usize = 400;
@@ -16,6 +16,8 @@ const LONGEST_WORDING: usize = 400;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SchemaFile {
+    /// Of the wordings of its events.
+    pub language: Option<Language>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub entities: BTreeMap<String, Entry>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -70,7 +72,7 @@ impl SchemaFile {
             [("entities", LabelKind::Entity, &file.entities), ("relations", LabelKind::Relation, &file.relations)]
         {
             for (name, entry) in entries {
-                file.check(name, entry, kind).map_err(|(key, cause)| at(position(text, table, name, key), &cause))?;
+                file.check(name, entry, kind).map_err(|(key, cause)| at(position(text, &[table, name, key]), &cause))?;
             }
         }
         event::check(&file, text).map_err(|(byte, cause)| at(byte, &cause))?;
@@ -136,7 +138,7 @@ pub fn check_name(name: &str) -> Result<(), String> {
 }
 
 /// `wanted` is in order of name.
-pub(super) fn check_wording(text: &str, wanted: &[&str]) -> Result<(), String> {
+fn check_wording(text: &str, wanted: &[&str]) -> Result<(), String> {
     let mut found = Vec::from_iter(placeholders(text));
     found.sort_unstable();
     found.dedup();
@@ -150,14 +152,4 @@ pub(super) fn check_wording(text: &str, wanted: &[&str]) -> Result<(), String> {
         format!("{} and no other placeholder", names.join(" and "))
     };
     (found == wanted).then_some(()).ok_or_else(|| format!("{text:?} must have {remedy}"))
-}
-
-/// The byte at which a label's key stands, or else its name.
-fn position(text: &str, table: &str, name: &str, key: &str) -> usize {
-    type Places = BTreeMap<String, BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, toml::Value>>>;
-    let find = |places: Places| {
-        let (label, keys) = places.get(table)?.get_key_value(name)?;
-        Some(keys.get_key_value(key).map_or(label, |(key, _)| key).span().start)
-    };
-    toml::from_str(text).ok().and_then(find).unwrap_or(0)
 }
