@@ -241,7 +241,7 @@ impl<'a> Search<'a, '_> {
     fn place(&self, filler: &mut Filler) {
         let Event { trigger, bearing, .. } = self.event;
         let (scene, role, head) = (&self.scenes[filler.scene], filler.role, filler.head);
-        let is_inside = |whole| self.chosen.iter().any(|other| other.role.name == *whole && other.holds(filler));
+        let is_inside = |whole: &String| self.chosen.iter().any(|other| other.role.name == *whole && other.holds(filler));
         let is_outside = role.part_of.as_ref().is_some_and(|whole| !is_inside(whole));
         let (score, is_own) = (&mut filler.score, filler.scene == self.event.scene);
         let extents = [Some(&filler.words), filler.exact_bytes.is_none().then_some(&scene.words[head].phrase)];
@@ -255,6 +255,9 @@ impl<'a> Search<'a, '_> {
         score.add("grammar", fits);
         score.add("other-grammar", !fits && functions.count() > 0);
         score.add("cue", cue.is_some());
+        score.add("other-cue", !fits && cue.is_none() && scene.is(head, Traits::HAS_MARKER));
+        score.add("pronoun", scene.is(head, Traits::PRON));
+        score.add("name", scene.is(head, Traits::PROPN));
         score.add("cue-words", cue.map_or(0, |length| length.saturating_sub(1)) as f32);
         score.add("free-role", role.cues.is_empty() && role.grammar.is_empty());
         score.add("time", wants_time && is_time);
@@ -268,6 +271,7 @@ impl<'a> Search<'a, '_> {
             score.add("whole-sentence", trigger.kind.whole_sentence);
             if !trigger.kind.whole_sentence {
                 score.add("arcs", arcs);
+                score.add("noun-trigger", scene.is(trigger.head, Traits::NOUN));
                 score.add("distance", (gap as f32).ln_1p());
             }
         } else {

@@ -27,13 +27,18 @@ impl Bearing {
             let denials = |head| tree.by(head, [Dep::Advmod, Dep::Det]).filter(is_denial);
             let mut blanked = Vec::from_iter(denials(trigger).filter(|_| meaning.negated));
             let mut word = reading.first_conjunct(trigger);
-            while let Some(governor) = governor(reading, word) {
+            while let Some(governor) = governor(reading, word, wording) {
                 let is_listed = |list| has(list, &scene.words[governor].lemma) || has(list, reading.form(governor));
                 let is_negated = Meaning::of_word(reading, governor).negated;
                 // "There was no attack" and "did not launch an attack" deny it, unlike "did not condemn the attack".
                 let is_denied = is_negated && (!reading.is(word, Traits::NOMINAL) || is_listed(&wording.light));
-                let is_averted = is_listed(&wording.averting);
-                if is_listed(&wording.intending) || is_averted && is_negated {
+                let (is_acting, is_verb) = (tree.dep(word) == Dep::Nsubj, reading.is(word, Traits::VERB));
+                let is_averted = is_listed(&wording.averting) && !is_acting;
+                let is_intended = is_listed(&wording.intending) && !is_acting || is_listed(&wording.wanting) && is_verb;
+                if is_averted && reading.is(governor, Traits::DENYING) {
+                    meaning.modality = meaning.modality.or(Some(Modality::Reported));
+                }
+                if is_intended || is_averted && is_negated {
                     meaning.modality = meaning.modality.or(Some(Modality::Possible));
                 } else if !is_averted && !is_denied {
                     break;
@@ -63,10 +68,10 @@ impl Bearing {
 }
 
 /// The word that may say whether an event happens: "refused to sell", "plans a merger", "the merger was cancelled".
-fn governor(reading: &Reading, word: usize) -> Option<usize> {
+fn governor(reading: &Reading, word: usize, wording: &Wording) -> Option<usize> {
     let is_governed = match reading.tree.dep(word) {
         Dep::Xcomp | Dep::Obj | Dep::NsubjPass | Dep::Nsubj => true,
-        Dep::Acl | Dep::Advcl => reading.is(word, Traits::HAS_MARKER) && !reading.is(word, Traits::HAS_SUBJECT),
+        Dep::Acl | Dep::Advcl => reading.tree.by(word, Dep::Mark).any(|mark| has(&wording.completing, reading.form(mark))),
         _ => false,
     };
     is_governed.then(|| reading.tree.head(word))

@@ -114,8 +114,13 @@ impl EventType {
         let mut implied = entry.template.as_ref().map(|text| implied_roles(text, wording)).unwrap_or_default();
         let role = |name: &str| {
             let usual = wording.roles.get(&plain_words(name)).cloned();
-            let layers = [entry.roles.get(name).cloned(), file.roles.get(name).cloned(), usual, implied.remove(name)];
-            Role::new(name, layers.into_iter().flatten().fold(RoleEntry::default(), RoleEntry::or), &words, file, wording)
+            // A template says little of a role that it gives only a preposition.
+            let defaults = match implied.remove(name) {
+                Some(own) if own.cues.is_none() => [Some(own), None],
+                own => [usual, own],
+            };
+            let layers = [entry.roles.get(name).cloned(), file.roles.get(name).cloned()].into_iter().chain(defaults);
+            Role::new(name, layers.flatten().fold(RoleEntry::default(), RoleEntry::or), &words, file, wording)
         };
         Ok(Self {
             name: name.to_owned(),

@@ -58,7 +58,7 @@ fn matches(pieces: &[Piece], words: &[Word], at: usize, argument: &Range<usize>)
     match piece {
         _ if at >= words.len() => false,
         Piece::Word(parts) => {
-            (spells(parts, words[at].form) || spells(parts, &words[at].lemma)) && matches(rest, words, at + 1, argument)
+            (spells(parts, words[at].form.trim_start_matches('#')) || spells(parts, &words[at].lemma)) && matches(rest, words, at + 1, argument)
         }
         Piece::Gap => (1..=LONGEST_GAP).any(|length| matches(rest, words, at + length, argument)),
         Piece::Argument => {

@@ -40,6 +40,8 @@ pub struct Wording {
     pub genitive: String,
     pub passive: String,
     pub intending: String,
+    pub wanting: String,
+    pub completing: String,
     pub averting: String,
     pub light: String,
     pub bare_roles: Vec<String>,
