@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use toml::de::DeValue;
 
@@ -119,6 +120,10 @@ impl RoleEntry {
         }
     }
 
+    pub fn regex(&self) -> Result<Option<Regex>, regex::Error> {
+        self.pattern.as_ref().map(|text| RegexBuilder::new(text).case_insensitive(true).build()).transpose()
+    }
+
     fn check(&self, file: &SchemaFile) -> Result<(), (&'static str, String)> {
         if let Some(unknown) = self.types.iter().flatten().find(|name| !file.entities.contains_key(*name)) {
             let cause = format!("`{unknown}` is not an entity type; add [entities.{unknown}], or correct the name");
@@ -135,9 +140,7 @@ impl RoleEntry {
         }
         let mut cues = self.cues.iter().flatten();
         cues.try_for_each(|text| check_words(text, &["argument"])).map_err(|cause| ("cues", cause))?;
-        if let Some(Err(error)) = self.pattern.as_deref().map(regex::Regex::new) {
-            return Err(("pattern", error.to_string()));
-        }
+        self.regex().map_err(|error| ("pattern", error.to_string()))?;
         check_threshold(self.threshold).map_err(|cause| ("threshold", cause))
     }
 }

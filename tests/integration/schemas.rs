@@ -31,7 +31,7 @@ fn bare_labels_are_put_into_words() {
 fn every_built_in_schema_is_valid() {
     for (name, _) in BUILT_IN {
         let file = SchemaFile::open(name, LabelKind::Entity).unwrap();
-        assert!(file.entities.len() + file.relations.len() >= 8, "{name}");
+        assert!(file.entities.len() + file.relations.len() + file.roles.len() >= 8, "{name}");
     }
 }
 

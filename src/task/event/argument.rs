@@ -26,6 +26,7 @@ pub struct Filler<'a> {
     pub words: Range<usize>,
     /// If the input or a pattern gives them.
     pub exact_bytes: Option<Range<usize>>,
+    /// As the input gives it.
     pub kind: Option<&'a str>,
     pub score: Score,
 }
@@ -131,9 +132,9 @@ impl<'a> Search<'a, '_> {
         for (role, replies) in roles.iter().zip(self.replies(roles, &context)?) {
             let mut own = Vec::from_iter(searched.iter().flat_map(|&scene| self.candidates(role, scene, &replies)));
             self.generate(role, &context, &mut own)?;
-            own.retain(|filler| filler.score.may_reach(finder.threshold(role.threshold), &["nli"]));
+            own.retain(|filler| filler.score.clone().with("type-fits", true).may_reach(finder.threshold(role.threshold)));
             self.compare_types(role, &mut own)?;
-            own.retain(|filler| filler.score.may_reach(finder.threshold(role.threshold), &["nli"]));
+            own.retain(|filler| filler.score.may_reach(finder.threshold(role.threshold)));
             own.sort_by(|one, other| one.score.best_first(&other.score));
             own.truncate(if role.several { usize::MAX } else { finder.shortlist.max(finder.selection.top_k.unwrap_or(0)) });
             fillers.extend(own);
@@ -143,14 +144,7 @@ impl<'a> Search<'a, '_> {
             let statements = statements.collect();
             (&mut filler.score, context.text.as_str(), statements)
         });
-        finder.entail("nli", stated)?;
-        let wanted = |filler: &Filler| filler.score.probability() >= finder.threshold(filler.role.threshold);
-        let typed = fillers.iter_mut().filter(|filler| !self.are_given && wanted(filler)).filter_map(|filler| {
-            let kind = &finder.ontology.entities[filler.kind?].words;
-            let statement = fill(&finder.wording.typed, &[("argument", filler.text(scenes)), ("type", kind)]);
-            Some((&mut filler.score, scenes[filler.scene].text, vec![statement]))
-        });
-        finder.doubt("nli-type", typed)?;
+        finder.entail(stated)?;
         Ok(fillers)
     }
 
@@ -200,7 +194,10 @@ impl<'a> Search<'a, '_> {
         let answered = |word: usize| {
             let (reply, question) = replies.get(&(number, word)).cloned().unzip();
             let Reply { log_odds, log_share, .. } = reply.filter(|_| self.finder.qa.is_some()).unwrap_or(LEAST);
-            let mut score = Score::new(recipes.arguments).with("qa", log_odds).with("qa-share", log_share);
+            let is_free = self.event.trigger.kind.whole_sentence || role.is_free();
+            let score = Score::new(if is_free { recipes.free_arguments } else { recipes.arguments });
+            let mut score = score.with("qa", log_odds).with("qa-share", log_share);
+            score.add("qa-elsewhere", if number == self.event.scene { 0.0 } else { log_odds });
             score.asked = question;
             score
         };
@@ -227,7 +224,15 @@ impl<'a> Search<'a, '_> {
                 let reply = replies.get(&(number, head)).map(|(reply, _)| reply);
                 let own = reply.filter(|reply| reply.words.contains(&head) && reply.log_share > LEAST.log_share / 2.0);
                 if word.is_mention || own.is_some() {
-                    let words = scene.clipped(own.map_or(&word.phrase, |reply| &reply.words).clone(), head, &reserved);
+                    let mut words = own.map_or(&word.phrase, |reply| &reply.words).clone();
+                    // An answer is often only the core of its phrase, or the first item of a list.
+                    if scene.starts_list(head) && std::env::var("NOLIST").is_err() {
+                        words.end = words.end.max(word.phrase.end);
+                    }
+                    if role.part_of.is_none() && std::env::var("NOHULL").is_err() {
+                        words = words.start.min(word.phrase.start)..words.end.max(word.phrase.end);
+                    }
+                    let words = scene.clipped(words, head, &reserved);
                     let score = answered(head).with("unlisted", !word.is_mention).with("verb", scene.is(head, Traits::VERB));
                     found.push(Filler { head, ..filler(words, None, score) });
                 }
@@ -259,19 +264,16 @@ impl<'a> Search<'a, '_> {
         score.add("pronoun", scene.is(head, Traits::PRON));
         score.add("name", scene.is(head, Traits::PROPN));
         score.add("cue-words", cue.map_or(0, |length| length.saturating_sub(1)) as f32);
-        score.add("free-role", role.cues.is_empty() && role.grammar.is_empty());
+        score.add("free-role", role.is_free());
         score.add("time", wants_time && is_time);
-        score.add("time-clash", wants_time != is_time && !self.are_given && (wants_time || !role.grammar.is_empty() || !role.cues.is_empty()));
-        score.add("part", role.part_of.is_some());
+        score.add("time-clash", wants_time != is_time && !self.are_given && !role.is_free());
         score.add("outside-whole", is_outside);
         if is_own {
             let arcs = scene.arcs(head, trigger.head).min(MOST_ARCS) as f32;
             let gap = filler.words.start.saturating_sub(trigger.words.end) + trigger.words.start.saturating_sub(filler.words.end);
             // Such a trigger only stands in for its sentence, so nearness to it tells nothing.
-            score.add("whole-sentence", trigger.kind.whole_sentence);
             if !trigger.kind.whole_sentence {
                 score.add("arcs", arcs);
-                score.add("noun-trigger", scene.is(trigger.head, Traits::NOUN));
                 score.add("distance", (gap as f32).ln_1p());
             }
         } else {
@@ -279,7 +281,7 @@ impl<'a> Search<'a, '_> {
         }
     }
 
-    /// Gives each candidate of no known type the nearest of those that the role allows.
+    /// How far each candidate of no known type is from those that the role allows.
     fn compare_types(&self, role: &'a Role, fillers: &mut [Filler<'a>]) -> Result<()> {
         let entities = &self.finder.ontology.entities;
         let is_open = |filler: &&mut Filler| {
@@ -289,13 +291,11 @@ impl<'a> Search<'a, '_> {
         let name = |filler: &Filler| self.scenes[filler.scene].entity(filler.head).unwrap_or(filler.text(self.scenes));
         let vectors = self.finder.vectors.of(fillers.iter().map(|filler| name(filler)))?;
         for filler in fillers {
-            let nearness = |kind: &String| entities[kind].gloss.nearness(&vectors[name(filler)]);
-            let best = role.types.iter().max_by(|one, other| nearness(one).total_cmp(&nearness(other)));
-            let doubt = entities.keys().map(nearness).fold(-1.0, f32::max) - best.map_or(0.0, nearness);
+            let nearness = |kind: &String| entities[kind].nearness(&vectors[name(filler)]);
+            let allowed = role.types.iter().map(nearness).fold(-1.0, f32::max);
+            let doubt = entities.keys().map(nearness).fold(-1.0, f32::max) - allowed;
             filler.score.add("type-doubt", doubt);
-            if !self.are_given {
-                filler.kind = best.map(String::as_str);
-            }
+            filler.score.add("type-fits", doubt == 0.0);
         }
         Ok(())
     }

@@ -50,10 +50,6 @@ impl Bearing {
                 }
                 word = governor;
             }
-            let mut asserted = scene.text.to_owned();
-            for bytes in blanked.into_iter().map(|word| &scene.words[word].bytes) {
-                asserted.replace_range(bytes.clone(), &" ".repeat(bytes.len()));
-            }
             let optional = |words: &[usize]| (!words.is_empty()).then(|| renderer.argument(words));
             Self {
                 functions: functions(reading, trigger, wording),
@@ -61,7 +57,7 @@ impl Bearing {
                 modality: meaning.modality,
                 source: optional(&meaning.source),
                 condition: optional(&meaning.condition),
-                asserted,
+                asserted: scene.without(blanked),
             }
         })
     }

@@ -135,24 +135,15 @@ impl EventFinder {
         self.selection.min_score.or(own.map(|own| own as f32)).unwrap_or(DEFAULT_THRESHOLD)
     }
 
-    /// Adds the log-odds of entailment as `term`, to the scores whose recipe has it.
-    fn entail<'a>(&self, term: &'static str, stated: impl Iterator<Item = Stated<'a>>) -> Result<()> {
-        self.infer(term, stated, SUREST)
-    }
-
-    /// The same, where it can only count against a candidate.
-    fn doubt<'a>(&self, term: &'static str, stated: impl Iterator<Item = Stated<'a>>) -> Result<()> {
-        self.infer(term, stated, 0.0)
-    }
-
-    fn infer<'a>(&self, term: &'static str, stated: impl Iterator<Item = Stated<'a>>, most: f32) -> Result<()> {
+    /// Adds the log-odds of entailment to the scores whose recipe has them.
+    fn entail<'a>(&self, stated: impl Iterator<Item = Stated<'a>>) -> Result<()> {
         let Some(nli) = &self.nli else { return Ok(()) };
-        let stated = Vec::from_iter(stated.filter(|(score, ..)| score.awaits(term)));
+        let stated = Vec::from_iter(stated.filter(|(score, ..)| score.awaits("nli")));
         let pairs = stated.iter().flat_map(|(_, premise, all)| all.iter().map(|text| ((*premise).to_owned(), text.clone())));
         let mut found = nli.infer(&Vec::from_iter(pairs))?.into_iter().map(|inference| inference.entails);
         for (score, _, hypotheses) in stated {
             if let Some((text, log_odds)) = hypotheses.into_iter().zip(&mut found).max_by(|one, other| one.1.total_cmp(&other.1)) {
-                score.add(term, log_odds.clamp(-SUREST, most));
+                score.add("nli", log_odds.clamp(-SUREST, SUREST));
                 score.asked.get_or_insert(text);
             }
         }
@@ -179,8 +170,7 @@ fn object(scenes: &[Scene], filler: &Filler) -> Argument {
     let argument = scene.argument(&filler.bytes(scenes));
     Argument {
         entity: scene.entity(filler.head).filter(|name| !argument.text.contains(name)).map(str::to_owned),
-        // A type that t2t only guessed, in order to test the candidate, is not given out.
-        kind: filler.kind.filter(|_| filler.exact_bytes.is_some()).map(str::to_owned),
+        kind: filler.kind.map(str::to_owned),
         ..argument
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::pattern::{ARGUMENT, Pattern};
 use super::recipe::{Wording, has};
@@ -13,7 +13,7 @@ use crate::schema::{EventEntry, Function, RoleEntry, SchemaFile, fill, plain_wor
 
 pub struct Ontology {
     pub events: Vec<EventType>,
-    pub entities: BTreeMap<String, EntityType>,
+    pub entities: BTreeMap<String, Gloss>,
     pub processes: Vec<Process>,
 }
 
@@ -46,11 +46,6 @@ pub struct Role {
     pub threshold: Option<f64>,
 }
 
-pub struct EntityType {
-    pub words: String,
-    pub gloss: Gloss,
-}
-
 pub struct Process {
     pub name: String,
     pub gloss: Gloss,
@@ -78,7 +73,7 @@ impl Ontology {
         let entities = file.entities.iter().map(|(name, entry)| {
             let words = plain_words(name);
             let gloss = Gloss::new(vectors, &words, entry.aliases.iter().chain(&entry.description))?;
-            Ok((name.clone(), EntityType { words, gloss }))
+            Ok((name.clone(), gloss))
         });
         let processes = file.processes.iter().map(|(name, entry)| {
             let words = plain_words(name);
@@ -141,14 +136,19 @@ impl EventType {
 }
 
 impl Role {
+    /// Whether only a model can tell where it stands.
+    pub fn is_free(&self) -> bool {
+        self.grammar.is_empty() && self.cues.is_empty()
+    }
+
     fn new(name: &str, entry: RoleEntry, event: &str, file: &SchemaFile, wording: &Wording) -> Self {
         let worded = |pattern: &str| vec![fill(pattern, &[("role", &plain_words(name)), ("label", event)])];
+        let pattern = entry.regex().expect("the schema was checked");
         let listed = entry.types.unwrap_or_default();
         let is_allowed = |name: &&String| {
             let lineage = std::iter::successors(Some(*name), |name| file.entities.get(*name)?.parent.as_ref());
             lineage.take(file.entities.len()).any(|name| listed.contains(name))
         };
-        let compiled = |text: String| RegexBuilder::new(&text).case_insensitive(true).build().ok();
         Self {
             name: name.to_owned(),
             types: file.entities.keys().filter(is_allowed).cloned().collect(),
@@ -156,7 +156,7 @@ impl Role {
             templates: entry.templates.unwrap_or_else(|| worded(&wording.statement)),
             grammar: entry.grammar.unwrap_or_default(),
             cues: entry.cues.iter().flatten().map(|text| Pattern::cue(text)).collect(),
-            pattern: entry.pattern.and_then(compiled),
+            pattern,
             part_of: entry.part_of,
             several: entry.several.unwrap_or(false),
             required: entry.required.unwrap_or(false),

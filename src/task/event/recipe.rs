@@ -16,7 +16,9 @@ pub const SUREST: f32 = 5.0;
 pub struct Data {
     languages: BTreeMap<Language, Wording>,
     triggers: BTreeMap<String, Recipe>,
+    sentences: BTreeMap<String, Recipe>,
     arguments: BTreeMap<String, Recipe>,
+    patterns: Recipe,
     processes: BTreeMap<String, Recipe>,
 }
 
@@ -28,7 +30,6 @@ pub struct Wording {
     pub process: String,
     pub question: String,
     pub statement: String,
-    pub typed: String,
     pub request: String,
     pub unanswerable: String,
     pub someone: String,
@@ -73,6 +74,8 @@ pub struct Recipes {
     /// For the types that a sentence has as a whole.
     pub sentences: &'static Recipe,
     pub arguments: &'static Recipe,
+    /// For the roles that have neither functions nor cues, and for all those of a whole sentence's type.
+    pub free_arguments: &'static Recipe,
     /// For the roles that a regular expression fills.
     pub patterns: &'static Recipe,
     pub processes: &'static Recipe,
@@ -82,20 +85,23 @@ impl Recipes {
     /// `name` is a mode, or `fast`. A recipe for the language comes before the general one, and `auto` comes last.
     pub fn named(name: &str, language: Language) -> Self {
         let find = |recipes: &'static BTreeMap<String, Recipe>, kind: &str| {
-            let keys = [name, "auto"].map(|name| [format!("{kind}{}-{name}", language.code()), format!("{kind}{name}")]);
+            let kinds = |name: &str| [format!("{kind}{name}"), name.to_owned()];
+            let keys = [name, "auto"].map(|name| [format!("{}-{name}", language.code()), name.to_owned()]);
+            let keys = Vec::from_iter(keys.iter().flatten().map(|name| kinds(name)));
             keys.iter().flatten().find_map(|key| recipes.get(key)).expect("each decision has the auto recipe")
         };
         Self {
             triggers: find(&DATA.triggers, ""),
-            sentences: find(&DATA.triggers, "sentence-"),
+            sentences: find(&DATA.sentences, ""),
+            free_arguments: find(&DATA.arguments, "free-"),
             arguments: find(&DATA.arguments, ""),
-            patterns: find(&DATA.arguments, "pattern-"),
+            patterns: &DATA.patterns,
             processes: find(&DATA.processes, ""),
         }
     }
 
     pub fn need(&self, term: &str) -> bool {
-        [self.triggers, self.arguments, self.processes].iter().any(|recipe| recipe.uses(term))
+        [self.triggers, self.sentences, self.arguments, self.free_arguments, self.processes].iter().any(|recipe| recipe.uses(term))
     }
 }
 
@@ -147,10 +153,9 @@ impl Score {
         self.recipe.uses(term)
     }
 
-    /// Whether it would reach `threshold` if each of `entailments` were as high as can be.
-    pub fn may_reach(&self, threshold: f32, entailments: &[&str]) -> bool {
-        let gain: f32 = entailments.iter().map(|term| self.recipe.weight(term) * SUREST).sum();
-        probability(self.log_odds + gain) >= threshold
+    /// Whether it would reach `threshold` if the text surely entailed it.
+    pub fn may_reach(&self, threshold: f32) -> bool {
+        probability(self.log_odds + self.recipe.weight("nli") * SUREST) >= threshold
     }
 
     pub fn probability(&self) -> f32 {

@@ -147,7 +147,7 @@ impl<'a> Scene<'a> {
         let closes = |words: &Range<usize>| {
             self.words[words.end - 1].form == ")" && forms(words.clone()).any(|form| form == "(")
         };
-        let is_loose = |word: usize| self.is_linking(word) || self.words[word].is_filler;
+        let is_loose = |word: usize| self.is_linking(word) || self.words[word].is_filler || self.is(word, Traits::ADV) && !self.is(word, Traits::TIME);
         while words.end - 1 > head && is_loose(words.end - 1) && !closes(&words) {
             words.end -= 1;
         }
@@ -155,6 +155,24 @@ impl<'a> Scene<'a> {
             words.start += 1;
         }
         words
+    }
+
+    pub fn starts_list(&self, head: usize) -> bool {
+        self.passage.tree.first(head, Dep::Conj).is_some()
+    }
+
+    /// Its text as if it denied nothing.
+    pub fn affirmed(&self) -> String {
+        self.without((0..self.words.len()).filter(|&word| self.is(word, Traits::NEGATOR | Traits::NEGATIVE)))
+    }
+
+    /// Its text with spaces for some words, so that the others keep their bytes.
+    pub fn without(&self, words: impl IntoIterator<Item = usize>) -> String {
+        let mut text = self.text.to_owned();
+        for bytes in words.into_iter().map(|word| &self.words[word].bytes) {
+            text.replace_range(bytes.clone(), &" ".repeat(bytes.len()));
+        }
+        text
     }
 
     /// The heads and words of the items of the list that `head` starts, as far as `words` reach.

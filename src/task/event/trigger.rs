@@ -41,12 +41,14 @@ impl EventFinder {
     /// In the order of the text.
     pub(super) fn triggers(&self, scene: &Scene, are_given: bool) -> Result<Vec<Trigger<'_>>> {
         let mut candidates = if are_given { self.given_candidates(scene)? } else { self.candidates(scene)? };
-        candidates.retain(|trigger| trigger.score.may_reach(self.threshold(trigger.kind.threshold), &["nli"]));
+        candidates.retain(|trigger| trigger.score.may_reach(self.threshold(trigger.kind.threshold)));
         candidates.sort_by(|one, other| one.words.start.cmp(&other.words.start).then(one.score.best_first(&other.score)));
         let runs = candidates.chunk_by(|one, other| one.words.start == other.words.start);
         let mut candidates = Vec::from_iter(runs.flat_map(|run| run.iter().take(self.shortlist)).cloned());
-        let asked = candidates.iter_mut().map(|Trigger { score, kind, .. }| (score, scene.text, kind.hypotheses.clone()));
-        self.entail("nli", asked)?;
+        // A denied event is found like any other, and marked later.
+        let affirmed = scene.affirmed();
+        let asked = candidates.iter_mut().map(|Trigger { score, kind, .. }| (score, &*affirmed, kind.hypotheses.clone()));
+        self.entail(asked)?;
         for t in &candidates { super::dump(scene, &t.bytes, &t.kind.name, "", scene, &t.bytes, &t.score); } // DEV
 
         candidates.sort_by(|one, other| one.score.best_first(&other.score));
