@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::{print, report, tell};
 use crate::engine::{Engine, Extracted, ModelOptions, Options};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::io::{InputOptions, Inputs, read_statements};
 use crate::schema::{BUILT_IN, LabelKind, SchemaFile};
 use crate::train::schema::{Drafter, tune};
@@ -64,6 +64,11 @@ pub fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Tune { examples, mut options } => {
             options.task = if options.task == Task::Oie { Task::Relation } else { options.task };
+            if matches!(options.task, Task::Event | Task::Temporal | Task::Coref) {
+                return Err(Error::Options(
+                    "only entity types and relations can be tuned; choose another --task".into(),
+                ));
+            }
             tune(&options, &read_statements(&examples)?.collect::<Result<Vec<_>>>()?)?
         }
     };

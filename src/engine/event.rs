@@ -23,7 +23,8 @@ fn schema(options: &Options) -> Result<SchemaFile> {
         None => SchemaFile::open(name, LabelKind::Entity)?,
     };
     if options.labels.is_some() || name.to_lowercase().ends_with(".txt") {
-        file.events = std::mem::take(&mut file.entities).into_keys().map(|name| (name, EventEntry::default())).collect();
+        file.events =
+            std::mem::take(&mut file.entities).into_keys().map(|name| (name, EventEntry::default())).collect();
     }
     match file.events.is_empty() && file.processes.is_empty() {
         true => Err(Error::Options("the schema has no events; give some with --labels, or as [events.NAME]".into())),
@@ -38,7 +39,10 @@ pub fn engine(options: &Options, input_bytes: Option<u64>) -> Result<Engine> {
     let (file, mut options) = (schema(options)?, options.clone());
     let language = file.language.or(options.models.lang).unwrap_or_default();
     if options.models.lang.is_some_and(|given| given != language) {
-        return Err(Error::Options(format!("the schema is for {}; leave --lang out, or choose another", language.name())));
+        return Err(Error::Options(format!(
+            "the schema is for {}; leave --lang out, or choose another",
+            language.name()
+        )));
     }
     let is_fast = (options.mode, options.models.preset) == (Mode::Auto, Preset::Fast);
     let recipes = Recipes::named(&if is_fast { "fast".to_owned() } else { options.mode.name() }, language);

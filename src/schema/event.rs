@@ -86,16 +86,16 @@ impl EventEntry {
         self.template.iter().try_for_each(|text| check_template(text)).map_err(at("template"))?;
         check_threshold(self.threshold).map_err(at("threshold"))?;
         let names = self.role_names();
-        let parent = |name: &str| {
-            [&self.roles, &file.roles].into_iter().find_map(|roles| roles.get(name)?.part_of.as_deref())
-        };
+        let parent =
+            |name: &str| [&self.roles, &file.roles].into_iter().find_map(|roles| roles.get(name)?.part_of.as_deref());
         for &name in &names {
             check_name(name).map_err(|cause| (vec!["roles", name], cause))?;
             if let Some(role) = self.roles.get(name) {
                 role.check(file).map_err(|(key, cause)| (vec!["roles", name, key], cause))?;
             }
             if let Some(whole) = parent(name).filter(|whole| !names.contains(whole) || parent(whole).is_some()) {
-                let cause = format!("`{name}` is part of `{whole}`, which must be a role of this event and no part itself");
+                let cause =
+                    format!("`{name}` is part of `{whole}`, which must be a role of this event and no part itself");
                 return Err((vec!["roles", name, "part_of"], cause));
             }
         }

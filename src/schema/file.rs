@@ -72,7 +72,8 @@ impl SchemaFile {
             [("entities", LabelKind::Entity, &file.entities), ("relations", LabelKind::Relation, &file.relations)]
         {
             for (name, entry) in entries {
-                file.check(name, entry, kind).map_err(|(key, cause)| at(position(text, &[table, name, key]), &cause))?;
+                file.check(name, entry, kind)
+                    .map_err(|(key, cause)| at(position(text, &[table, name, key]), &cause))?;
             }
         }
         event::check(&file, text).map_err(|(byte, cause)| at(byte, &cause))?;

@@ -13,7 +13,9 @@ fn events(flags: &str, input: &str) -> Vec<Triple> {
 #[track_caller]
 fn find<'a>(triples: &'a [Triple], [trigger, relation, object]: [&str; 3]) -> &'a Triple {
     let found = triples.iter().find(|it| slots(it)[..2] == [trigger, relation] && it.object.text.contains(object));
-    found.unwrap_or_else(|| panic!("no {:?} in {:?}", [trigger, relation, object], Vec::from_iter(triples.iter().map(slots))))
+    found.unwrap_or_else(|| {
+        panic!("no {:?} in {:?}", [trigger, relation, object], Vec::from_iter(triples.iter().map(slots)))
+    })
 }
 
 fn record(text: &str, mentions: &[(&str, &str)]) -> String {

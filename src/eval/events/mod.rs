@@ -28,7 +28,9 @@ type Span = [usize; 2];
 /// A file's records, or a sample of them, and a name for those.
 fn read<T: DeserializeOwned>(run: &Run) -> Result<(Vec<T>, String)> {
     let (path, mut records) = (locate(run.data, &["test.jsonl", "test.json", "dev.jsonl", "dev.json"])?, Vec::new());
-    for_each_line(&path, |line| serde_json::from_str(line).map(|record| records.push(record)).map_err(|error| error.to_string()))?;
+    for_each_line(&path, |line| {
+        serde_json::from_str(line).map(|record| records.push(record)).map_err(|error| error.to_string())
+    })?;
     let mut split = Path::new(path.file_stem().unwrap_or_default()).with_extension("").display().to_string();
     if let Some(count) = run.limit.filter(|&count| count < records.len()) {
         records = stratified(records, count, |_| ());

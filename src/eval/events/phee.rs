@@ -32,12 +32,14 @@ struct Mentions {
     start: Vec<Vec<usize>>,
 }
 
+/// An event type, a role, and a span.
+type Filled = (String, String, Span);
 /// A record, an event type, a role, and the start of a word.
 type Token = (usize, String, String, usize);
 
 impl Record {
-    /// Event types, roles and spans, named as in the built-in schema.
-    fn arguments(&self) -> Vec<(String, String, Span)> {
+    /// Named as in the built-in schema.
+    fn arguments(&self) -> Vec<Filled> {
         let mut found = Vec::new();
         for event in self.annotations.iter().take(1).flat_map(|annotation| &annotation.events) {
             let kind = event.get("event_type").and_then(Value::as_str).unwrap_or_default().to_lowercase();
@@ -50,7 +52,9 @@ impl Record {
                 for (role, value) in parts.chain([(whole.clone(), value)]).filter(|_| MAIN_ROLES.contains(&&*whole)) {
                     let Ok(Mentions { text, start }) = Mentions::deserialize(value) else { continue };
                     let pieces = text.iter().flatten().zip(start.into_iter().flatten());
-                    found.extend(pieces.map(|(text, start)| (kind.clone(), role.clone(), [start, start + text.chars().count()])));
+                    found.extend(
+                        pieces.map(|(text, start)| (kind.clone(), role.clone(), [start, start + text.chars().count()])),
+                    );
                 }
             }
         }
@@ -67,8 +71,9 @@ impl Record {
 
 pub fn score_phee(run: &Run) -> Result<LabelledReport> {
     let (records, split) = read::<Record>(run)?;
-    let triples = extract(run, "phee", records.iter().flat_map(|record| sentences(&record.id, &record.context)).collect())?;
-    let tokens = |arguments: &dyn Fn(&Record) -> Vec<(String, String, Span)>| {
+    let triples =
+        extract(run, "phee", records.iter().flat_map(|record| sentences(&record.id, &record.context)).collect())?;
+    let tokens = |arguments: &dyn Fn(&Record) -> Vec<Filled>| {
         let mut tokens = BTreeSet::<Token>::new();
         for (number, record) in records.iter().enumerate() {
             for (kind, role, span) in arguments(record) {
@@ -85,7 +90,9 @@ pub fn score_phee(run: &Run) -> Result<LabelledReport> {
     let trivial = tokens(&|_| vec![("adverse_event".into(), "effect".into(), [0, usize::MAX])]);
     let scored = |system, found: &BTreeSet<Token>| {
         let of = |is_main| {
-            let own = |all: &BTreeSet<Token>| all.iter().filter(|token| MAIN_ROLES.contains(&&*token.2) == is_main).cloned().collect();
+            let own = |all: &BTreeSet<Token>| {
+                all.iter().filter(|token| MAIN_ROLES.contains(&&*token.2) == is_main).cloned().collect()
+            };
             f1::<Token>(&own(found), &own(&gold))
         };
         row(system, f1(found, &gold), [("main", of(true)), ("parts", of(false))])

@@ -43,7 +43,9 @@ pub fn score_smartdata(run: &Run) -> Result<LabelledReport> {
     let ((records, split), schema) = (read::<Record>(run)?, SchemaFile::open(SCHEMA, LabelKind::Entity)?);
     let is_trigger = |mention: &&GivenMention| mention.kind.as_deref() == Some(UNTYPED);
     let mut sentences = Vec::new();
-    for (number, record) in records.iter().enumerate().filter(|(_, record)| record.entities.iter().any(|it| is_trigger(&it))) {
+    for (number, record) in
+        records.iter().enumerate().filter(|(_, record)| record.entities.iter().any(|it| is_trigger(&it)))
+    {
         let own = with_mentions(&number.to_string(), &record.text, &record.entities, None);
         sentences.extend(own.map_err(|cause| Error::input(format!("{}: {}", run.data.display(), record.id), cause))?);
     }
@@ -71,15 +73,19 @@ pub fn score_smartdata(run: &Run) -> Result<LabelledReport> {
     }
     let scored = |system, found: &BTreeSet<Filled>| {
         let of = |triggers: bool| {
-            let [found, gold] = [found, &gold].map(|all| {
-                let own = all.iter().filter(|filled| (filled.2 == UNTYPED) == triggers);
-                let first = |number, span| *firsts.get(&(number, span)).filter(|_| triggers).unwrap_or(&span);
-                BTreeSet::from_iter(own.map(|&(number, kind, role, span)| (number, kind.to_owned(), role.to_owned(), first(number, span))))
-            });
+            let [found, gold] =
+                [found, &gold].map(|all| {
+                    let own = all.iter().filter(|filled| (filled.2 == UNTYPED) == triggers);
+                    let first = |number, span| *firsts.get(&(number, span)).filter(|_| triggers).unwrap_or(&span);
+                    BTreeSet::from_iter(own.map(|&(number, kind, role, span)| {
+                        (number, kind.to_owned(), role.to_owned(), first(number, span))
+                    }))
+                });
             f1(&found, &gold)
         };
         row(system, of(true), [("triggers", of(true)), ("arguments", of(false))])
     };
-    let rows = vec![scored(system(run), &found), scored("each trigger is a jam at the nearest mention".into(), &trivial)];
+    let rows =
+        vec![scored(system(run), &found), scored("each trigger is a jam at the nearest mention".into(), &trivial)];
     Ok(LabelledReport::new("smartdata".into(), "trigger_f1", &split, records.len(), rows))
 }

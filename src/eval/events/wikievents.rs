@@ -19,10 +19,13 @@ const SCHEMA: &str = "wikievents";
 struct Record {
     doc_id: String,
     /// Each one's tokens, and its text.
-    sentences: Vec<(Vec<(String, usize, usize)>, String)>,
+    sentences: Vec<(Vec<Token>, String)>,
     entity_mentions: Vec<Mention>,
     event_mentions: Vec<Event>,
 }
+
+/// Its text, and offsets that are not used.
+type Token = (String, usize, usize);
 
 /// In tokens of the document.
 #[derive(Deserialize)]
@@ -63,15 +66,22 @@ impl Record {
             let (first, mut bytes) = (tokens.len(), Vec::<Range<usize>>::new());
             for (token, ..) in own {
                 let from = bytes.last().map_or(0, |last| last.end);
-                bytes.push(text[from..].find(token.as_str()).map_or(from..from, |at| from + at..from + at + token.len()));
+                bytes.push(
+                    text[from..].find(token.as_str()).map_or(from..from, |at| from + at..from + at + token.len()),
+                );
             }
             let offset = |byte: usize| char_start + text[..byte].chars().count();
-            tokens.extend(own.iter().zip(&bytes).map(|(token, bytes)| (&*token.0, [offset(bytes.start), offset(bytes.end)])));
-            let events = self.event_mentions.iter().filter(|event| (first..tokens.len()).contains(&event.trigger.start));
-            let mentions = events.filter(|event| schema.events.contains_key(&event.event_type)).map(|Event { trigger, event_type, .. }| {
-                let own = bytes.get(trigger.start - first..trigger.end.checked_sub(first)?)?;
-                Some((own.first()?.start..own.last()?.end, Some(event_type.clone())))
-            });
+            tokens.extend(
+                own.iter().zip(&bytes).map(|(token, bytes)| (&*token.0, [offset(bytes.start), offset(bytes.end)])),
+            );
+            let events =
+                self.event_mentions.iter().filter(|event| (first..tokens.len()).contains(&event.trigger.start));
+            let mentions = events.filter(|event| schema.events.contains_key(&event.event_type)).map(
+                |Event { trigger, event_type, .. }| {
+                    let own = bytes.get(trigger.start - first..trigger.end.checked_sub(first)?)?;
+                    Some((own.first()?.start..own.last()?.end, Some(event_type.clone())))
+                },
+            );
             sentences.push(Sentence {
                 index: sentences.len(),
                 char_start,
@@ -83,7 +93,10 @@ impl Record {
             char_start = offset(text.len()) + 1;
         }
         let mentions = self.entity_mentions.iter().chain(self.event_mentions.iter().map(|event| &event.trigger));
-        mentions.into_iter().all(|mention| mention.start < mention.end && mention.end <= tokens.len()).then_some(Text { sentences, tokens })
+        mentions
+            .into_iter()
+            .all(|mention| mention.start < mention.end && mention.end <= tokens.len())
+            .then_some(Text { sentences, tokens })
     }
 }
 
@@ -93,10 +106,15 @@ impl Text<'_> {
         let wording = english();
         let ends = |token: usize| {
             let form = normal_form(self.tokens[token].0);
-            let mut listed = [&wording.prepositions, &wording.relatives].into_iter().flat_map(|list| list.split_whitespace());
+            let mut listed =
+                [&wording.prepositions, &wording.relatives].into_iter().flat_map(|list| list.split_whitespace());
             token > tokens.start && (listed.any(|word| word == form) || [",", "("].contains(&&*form))
         };
-        tokens.clone().take_while(|&token| !ends(token)).filter(|&token| self.tokens[token].0.contains(char::is_alphanumeric)).last()
+        tokens
+            .clone()
+            .take_while(|&token| !ends(token))
+            .filter(|&token| self.tokens[token].0.contains(char::is_alphanumeric))
+            .last()
     }
 
     fn within(&self, [start, end]: Span) -> Range<usize> {
@@ -109,8 +127,11 @@ pub fn score_wikievents(run: &Run) -> Result<LabelledReport> {
     let schema = SchemaFile::open(run.options.schema.as_deref().unwrap_or(SCHEMA), LabelKind::Entity)?;
     // With no trigger given, t2t would look for its own.
     records.retain(|record| !record.event_mentions.is_empty());
-    let outside = |record: &Record| Error::input(run.data.display(), format!("a mention of {} lies outside its sentence", record.doc_id));
-    let texts = records.iter().map(|record| record.text(&schema).ok_or_else(|| outside(record))).collect::<Result<Vec<_>>>()?;
+    let outside = |record: &Record| {
+        Error::input(run.data.display(), format!("a mention of {} lies outside its sentence", record.doc_id))
+    };
+    let texts =
+        records.iter().map(|record| record.text(&schema).ok_or_else(|| outside(record))).collect::<Result<Vec<_>>>()?;
     let triples = extract(run, SCHEMA, texts.iter().flat_map(|text| text.sentences.clone()).collect())?;
     let [mut gold, mut found, mut trivial] = [(); 3].map(|()| BTreeSet::<Head>::new());
     for (record, text) in records.iter().zip(&texts) {

@@ -79,7 +79,6 @@ impl<'a> Search<'a, '_> {
     /// Takes the best candidates first. A phrase fills one role, and any that is part of that.
     fn fill(&mut self, roles: &[&'a Role], within: Range<usize>) -> Result<()> {
         let mut fillers = self.scored(roles, within)?;
-        for f in &fillers { super::dump(&self.scenes[self.event.scene], &self.event.trigger.bytes, &self.event.trigger.kind.name, &f.role.name, &self.scenes[f.scene], &f.bytes(self.scenes), &f.score); } // DEV
         fillers.retain(|filler| filler.score.probability() >= self.finder.threshold(filler.role.threshold));
         fillers.sort_by(|one, other| one.score.best_first(&other.score));
         for filler in fillers {
@@ -114,7 +113,8 @@ impl<'a> Search<'a, '_> {
             let scene = &self.scenes[filler.scene];
             let inner = self.chosen.iter().filter(|other| filler.holds(other) && other.role.part_of.is_none());
             let inner = inner.filter(|other| filler.role.part_of.as_ref() != Some(&other.role.name));
-            let words = inner.fold(filler.words.clone(), |words, other| scene.clipped(words, filler.head, &other.words));
+            let words =
+                inner.fold(filler.words.clone(), |words, other| scene.clipped(words, filler.head, &other.words));
             let items = scene.items(words, filler.head).into_iter();
             all.extend(items.map(|(head, words)| Filler { head, words, ..filler.clone() }));
         }
@@ -132,11 +132,17 @@ impl<'a> Search<'a, '_> {
         for (role, replies) in roles.iter().zip(self.replies(roles, &context)?) {
             let mut own = Vec::from_iter(searched.iter().flat_map(|&scene| self.candidates(role, scene, &replies)));
             self.generate(role, &context, &mut own)?;
-            own.retain(|filler| filler.score.clone().with("type-fits", true).may_reach(finder.threshold(role.threshold)));
+            own.retain(|filler| {
+                filler.score.clone().with("type-fits", true).may_reach(finder.threshold(role.threshold))
+            });
             self.compare_types(role, &mut own)?;
             own.retain(|filler| filler.score.may_reach(finder.threshold(role.threshold)));
             own.sort_by(|one, other| one.score.best_first(&other.score));
-            own.truncate(if role.several { usize::MAX } else { finder.shortlist.max(finder.selection.top_k.unwrap_or(0)) });
+            own.truncate(if role.several {
+                usize::MAX
+            } else {
+                finder.shortlist.max(finder.selection.top_k.unwrap_or(0))
+            });
             fillers.extend(own);
         }
         let stated = fillers.iter_mut().map(|filler| {
@@ -168,9 +174,14 @@ impl<'a> Search<'a, '_> {
         let head = |number: usize, words: Range<usize>| {
             let (scene, reserved) = (&self.scenes[number], self.reserved(number));
             let head = scene.head_of(words.clone().filter(|word| !reserved.contains(word)))?;
-            let mut touched = scene.given.iter().filter(|given| given.words.start < words.end && words.start < given.words.end);
+            let mut touched =
+                scene.given.iter().filter(|given| given.words.start < words.end && words.start < given.words.end);
             match self.are_given {
-                true => touched.clone().find(|given| given.words.contains(&head)).or(touched.next()).map(|given| given.words.start),
+                true => touched
+                    .clone()
+                    .find(|given| given.words.contains(&head))
+                    .or(touched.next())
+                    .map(|given| given.words.start),
                 false => Some(scene.words[head].referent),
             }
         };
@@ -211,29 +222,37 @@ impl<'a> Search<'a, '_> {
                 }
             }
         } else if self.are_given {
-            for given in scene.given.iter().filter(|given| number != self.event.scene || given.bytes != self.event.trigger.bytes) {
+            for given in
+                scene.given.iter().filter(|given| number != self.event.scene || given.bytes != self.event.trigger.bytes)
+            {
                 let is_allowed = given.kind.is_some_and(|kind| role.types.iter().any(|allowed| allowed == kind));
                 let is_known = given.kind.is_some_and(|kind| self.finder.ontology.entities.contains_key(kind));
                 if is_allowed || !self.finder.is_trigger(given) && (role.types.is_empty() || !is_known) {
                     let score = answered(given.words.start).with("typed", is_allowed);
-                    found.push(Filler { kind: given.kind, ..filler(given.words.clone(), Some(given.bytes.clone()), score) });
+                    found.push(Filler {
+                        kind: given.kind,
+                        ..filler(given.words.clone(), Some(given.bytes.clone()), score)
+                    });
                 }
             }
         } else {
-            for (head, word) in scene.words.iter().enumerate().filter(|(head, word)| !reserved.contains(head) && word.referent == *head) {
+            for (head, word) in
+                scene.words.iter().enumerate().filter(|(head, word)| !reserved.contains(head) && word.referent == *head)
+            {
                 let reply = replies.get(&(number, head)).map(|(reply, _)| reply);
                 let own = reply.filter(|reply| reply.words.contains(&head) && reply.log_share > LEAST.log_share / 2.0);
                 if word.is_mention || own.is_some() {
                     let mut words = own.map_or(&word.phrase, |reply| &reply.words).clone();
                     // An answer is often only the core of its phrase, or the first item of a list.
-                    if scene.starts_list(head) && std::env::var("NOLIST").is_err() {
+                    if scene.starts_list(head) {
                         words.end = words.end.max(word.phrase.end);
                     }
-                    if role.part_of.is_none() && std::env::var("NOHULL").is_err() {
+                    if role.part_of.is_none() {
                         words = words.start.min(word.phrase.start)..words.end.max(word.phrase.end);
                     }
                     let words = scene.clipped(words, head, &reserved);
-                    let score = answered(head).with("unlisted", !word.is_mention).with("verb", scene.is(head, Traits::VERB));
+                    let score =
+                        answered(head).with("unlisted", !word.is_mention).with("verb", scene.is(head, Traits::VERB));
                     found.push(Filler { head, ..filler(words, None, score) });
                 }
             }
@@ -246,11 +265,13 @@ impl<'a> Search<'a, '_> {
     fn place(&self, filler: &mut Filler) {
         let Event { trigger, bearing, .. } = self.event;
         let (scene, role, head) = (&self.scenes[filler.scene], filler.role, filler.head);
-        let is_inside = |whole: &String| self.chosen.iter().any(|other| other.role.name == *whole && other.holds(filler));
+        let is_inside =
+            |whole: &String| self.chosen.iter().any(|other| other.role.name == *whole && other.holds(filler));
         let is_outside = role.part_of.as_ref().is_some_and(|whole| !is_inside(whole));
         let (score, is_own) = (&mut filler.score, filler.scene == self.event.scene);
         let extents = [Some(&filler.words), filler.exact_bytes.is_none().then_some(&scene.words[head].phrase)];
-        let cues = role.cues.iter().filter(|cue| extents.iter().flatten().any(|words| cue.surrounds(&scene.words, words)));
+        let cues =
+            role.cues.iter().filter(|cue| extents.iter().flatten().any(|words| cue.surrounds(&scene.words, words)));
         let cue = cues.map(|cue| cue.length()).max();
         let (wants_time, is_time) = (role.grammar.contains(&Function::Time), scene.is_time(head));
         let tree = &scene.passage.tree;
@@ -270,7 +291,8 @@ impl<'a> Search<'a, '_> {
         score.add("outside-whole", is_outside);
         if is_own {
             let arcs = scene.arcs(head, trigger.head).min(MOST_ARCS) as f32;
-            let gap = filler.words.start.saturating_sub(trigger.words.end) + trigger.words.start.saturating_sub(filler.words.end);
+            let gap = filler.words.start.saturating_sub(trigger.words.end)
+                + trigger.words.start.saturating_sub(filler.words.end);
             // Such a trigger only stands in for its sentence, so nearness to it tells nothing.
             if !trigger.kind.whole_sentence {
                 score.add("arcs", arcs);
@@ -285,7 +307,9 @@ impl<'a> Search<'a, '_> {
     fn compare_types(&self, role: &'a Role, fillers: &mut [Filler<'a>]) -> Result<()> {
         let entities = &self.finder.ontology.entities;
         let is_open = |filler: &&mut Filler| {
-            !role.types.is_empty() && filler.score.awaits("type-doubt") && filler.kind.is_none_or(|kind| !entities.contains_key(kind))
+            !role.types.is_empty()
+                && filler.score.awaits("type-doubt")
+                && filler.kind.is_none_or(|kind| !entities.contains_key(kind))
         };
         let fillers = Vec::from_iter(fillers.iter_mut().filter(is_open));
         let name = |filler: &Filler| self.scenes[filler.scene].entity(filler.head).unwrap_or(filler.text(self.scenes));
@@ -303,11 +327,13 @@ impl<'a> Search<'a, '_> {
     /// How likely a decoder is to put each candidate in the blank of the role's template, rather than another or none.
     fn generate(&self, role: &Role, context: &Context, fillers: &mut [Filler]) -> Result<()> {
         let wording = self.finder.wording;
-        let Some(decoder) = self.finder.decoder.as_ref().filter(|_| role.pattern.is_none() && !fillers.is_empty()) else {
+        let Some(decoder) = self.finder.decoder.as_ref().filter(|_| role.pattern.is_none() && !fillers.is_empty())
+        else {
             return Ok(());
         };
         let (blank, question) = (self.worded(&role.templates[0], "___"), self.worded(&role.questions[0], ""));
-        let request = |context| fill(&wording.request, &[("context", context), ("template", &blank), ("question", &question)]);
+        let request =
+            |context| fill(&wording.request, &[("context", context), ("template", &blank), ("question", &question)]);
         let texts = fillers.iter().map(|filler| filler.text(self.scenes).to_owned());
         let outputs = Vec::from_iter(texts.chain([wording.unanswerable.clone()]));
         let likelihoods = decoder.likelihoods(&request(&context.text), &outputs)?;

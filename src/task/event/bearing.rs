@@ -67,7 +67,9 @@ impl Bearing {
 fn governor(reading: &Reading, word: usize, wording: &Wording) -> Option<usize> {
     let is_governed = match reading.tree.dep(word) {
         Dep::Xcomp | Dep::Obj | Dep::NsubjPass | Dep::Nsubj => true,
-        Dep::Acl | Dep::Advcl => reading.tree.by(word, Dep::Mark).any(|mark| has(&wording.completing, reading.form(mark))),
+        Dep::Acl | Dep::Advcl => {
+            reading.tree.by(word, Dep::Mark).any(|mark| has(&wording.completing, reading.form(mark)))
+        }
         _ => false,
     };
     is_governed.then(|| reading.tree.head(word))
@@ -90,8 +92,8 @@ fn functions(reading: &Reading, trigger: usize, wording: &Wording) -> Vec<(usize
         found.extend(reading.relative_gap(trigger).map(|noun| (noun, Function::Object)));
         let has_object = found.iter().any(|pair| pair.1 == Function::Object) || reading.is(trigger, Traits::HAS_CLAUSE);
         let lender = reading.lender(trigger);
-        let is_bare_participle = reading.traits(trigger).all(Traits::PARTICIPLE | Traits::PAST)
-            && tree.first(lender, Dep::Aux).is_none();
+        let is_bare_participle =
+            reading.traits(trigger).all(Traits::PARTICIPLE | Traits::PAST) && tree.first(lender, Dep::Aux).is_none();
         let function = match () {
             () if reading.is(lender, Traits::PASSIVE) || is_bare_participle && !has_object => Function::Object,
             () if has_object => Function::Subject,

@@ -51,15 +51,14 @@ struct Event<'a> {
 /// A candidate's score, a premise, and hypotheses of which the likeliest counts.
 type Stated<'a> = (&'a mut Score, &'a str, Vec<String>);
 
-fn dump(scene: &Scene, trigger: &std::ops::Range<usize>, kind: &str, role: &str, other: &Scene, bytes: &std::ops::Range<usize>, score: &Score) { if std::env::var("T2T_DUMP").is_ok() { eprintln!("{}", serde_json::json!({"doc": scene.parsed.sentence.doc, "trigger": scene.argument(trigger), "kind": kind, "role": role, "arg": other.argument(bytes), "terms": score.terms, "lo": score.log_odds, "text": scene.text})); } } // DEV
-
 impl DocumentTask for EventFinder {
     fn triples(&self, sentences: &[Parsed]) -> Result<Vec<Triple>> {
         let scenes: Vec<_> = sentences.par_iter().flat_map_iter(|parsed| Scene::all(parsed, self.wording)).collect();
         if self.ontology.events.is_empty() {
             return self.untyped_steps(&scenes);
         }
-        let gives = |triggers| scenes.iter().flat_map(|scene| &scene.given).any(|given| self.is_trigger(given) == triggers);
+        let gives =
+            |triggers| scenes.iter().flat_map(|scene| &scene.given).any(|given| self.is_trigger(given) == triggers);
         let given = [gives(true), gives(false)];
         let events = (0..scenes.len()).into_par_iter().map(|scene| self.events(&scenes, scene, given));
         let events = Vec::from_iter(events.collect::<Result<Vec<_>>>()?.into_iter().flatten());
@@ -70,7 +69,9 @@ impl DocumentTask for EventFinder {
             let subject = Argument { kind: Some(kind.name.clone()), ..scenes[*scene].argument(bytes) };
             let arguments = fillers.iter().map(|filler| (&filler.role.name, object(&scenes, filler), &filler.score));
             let process = process.as_ref().map(|(process, score)| (&self.wording.step_of, label(&process.name), score));
-            for (relation, object, own) in [(&self.wording.is_a, label(&kind.name), score)].into_iter().chain(arguments).chain(process) {
+            for (relation, object, own) in
+                [(&self.wording.is_a, label(&kind.name), score)].into_iter().chain(arguments).chain(process)
+            {
                 let triple = self.triple(&scenes[*scene], bearing, group, (subject.clone(), relation, object), own);
                 triples.push(Triple { score: triple.score.min(score.probability()), ..triple });
             }
@@ -85,7 +86,8 @@ impl EventFinder {
         let filled = self.triggers(&scenes[scene], given[0])?.into_par_iter().map(|trigger| {
             let bearing = Bearing::new(&scenes[scene], trigger.head, self.wording);
             let event = Event { scene, trigger, bearing, fillers: Vec::new() };
-            let fillers = Search { finder: self, scenes, event: &event, are_given: given[1], chosen: Vec::new() }.run()?;
+            let fillers =
+                Search { finder: self, scenes, event: &event, are_given: given[1], chosen: Vec::new() }.run()?;
             Ok(fillers.map(|fillers| Event { fillers, ..event }))
         });
         let mut events = Vec::from_iter(filled.collect::<Result<Vec<_>>>()?.into_iter().flatten());
@@ -105,7 +107,9 @@ impl EventFinder {
         let verbs = Vec::from_iter(scenes.iter().enumerate().flat_map(|(number, scene)| {
             let tree = &scene.passage.tree;
             let is_main = move |word| tree.ancestry(word).all(|above| matches!(tree.dep(above), Dep::Root | Dep::Conj));
-            tree.words().filter(move |&word| scene.is(word, Traits::VERB) && is_main(word)).map(move |word| (number, word))
+            tree.words()
+                .filter(move |&word| scene.is(word, Traits::VERB) && is_main(word))
+                .map(move |word| (number, word))
         }));
         let processes = self.processes(scenes, &Vec::from_iter(verbs.iter().map(|&(scene, _)| (scene, None))))?;
         let steps = verbs.into_iter().zip(processes).filter_map(|(verb, process)| Some((verb, process?)));
@@ -117,7 +121,14 @@ impl EventFinder {
         Ok(triples.collect())
     }
 
-    fn triple(&self, scene: &Scene, bearing: &Bearing, group: usize, slots: (Argument, &String, Argument), score: &Score) -> Triple {
+    fn triple(
+        &self,
+        scene: &Scene,
+        bearing: &Bearing,
+        group: usize,
+        slots: (Argument, &String, Argument),
+        score: &Score,
+    ) -> Triple {
         let sentence = &scene.parsed.sentence;
         let slots = (slots.0, Relation { text: slots.1.clone(), spans: Vec::new() }, slots.2);
         Triple {
@@ -139,10 +150,13 @@ impl EventFinder {
     fn entail<'a>(&self, stated: impl Iterator<Item = Stated<'a>>) -> Result<()> {
         let Some(nli) = &self.nli else { return Ok(()) };
         let stated = Vec::from_iter(stated.filter(|(score, ..)| score.awaits("nli")));
-        let pairs = stated.iter().flat_map(|(_, premise, all)| all.iter().map(|text| ((*premise).to_owned(), text.clone())));
+        let pairs =
+            stated.iter().flat_map(|(_, premise, all)| all.iter().map(|text| ((*premise).to_owned(), text.clone())));
         let mut found = nli.infer(&Vec::from_iter(pairs))?.into_iter().map(|inference| inference.entails);
         for (score, _, hypotheses) in stated {
-            if let Some((text, log_odds)) = hypotheses.into_iter().zip(&mut found).max_by(|one, other| one.1.total_cmp(&other.1)) {
+            if let Some((text, log_odds)) =
+                hypotheses.into_iter().zip(&mut found).max_by(|one, other| one.1.total_cmp(&other.1))
+            {
                 score.add("nli", log_odds.clamp(-SUREST, SUREST));
                 score.asked.get_or_insert(text);
             }

@@ -169,7 +169,9 @@ impl Role {
 /// its place in a sentence. A role after a preposition is left out of the others' statements.
 fn implied_roles<'a>(template: &'a str, wording: &Wording) -> BTreeMap<&'a str, RoleEntry> {
     let (mut slots, mut rest) = (Vec::new(), template.trim_end_matches(['.', ' ']));
-    while let Some((before, (name, after))) = rest.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?))) {
+    while let Some((before, (name, after))) =
+        rest.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    {
         let last = before.split_whitespace().next_back().filter(|word| has(&wording.prepositions, word));
         slots.push((before.trim_end().strip_suffix(last.unwrap_or("")).unwrap_or(before), last, name));
         rest = after;

@@ -58,11 +58,13 @@ fn matches(pieces: &[Piece], words: &[Word], at: usize, argument: &Range<usize>)
     match piece {
         _ if at >= words.len() => false,
         Piece::Word(parts) => {
-            (spells(parts, words[at].form.trim_start_matches('#')) || spells(parts, &words[at].lemma)) && matches(rest, words, at + 1, argument)
+            (spells(parts, words[at].form.trim_start_matches('#')) || spells(parts, &words[at].lemma))
+                && matches(rest, words, at + 1, argument)
         }
         Piece::Gap => (1..=LONGEST_GAP).any(|length| matches(rest, words, at + length, argument)),
         Piece::Argument => {
-            let is_next = words.get(at..argument.start).is_some_and(|between| between.iter().all(|word| word.is_filler));
+            let is_next =
+                words.get(at..argument.start).is_some_and(|between| between.iter().all(|word| word.is_filler));
             is_next && matches(rest, words, argument.end, argument)
         }
     }
@@ -71,5 +73,7 @@ fn matches(pieces: &[Piece], words: &[Word], at: usize, argument: &Range<usize>)
 fn spells(parts: &[String], word: &str) -> bool {
     let [first, middle @ .., last] = parts else { return parts[0] == word };
     let inside = word.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
-    inside.and_then(|inside| middle.iter().try_fold(inside, |rest, part| Some(rest.split_once(part.as_str())?.1))).is_some()
+    inside
+        .and_then(|inside| middle.iter().try_fold(inside, |rest, part| Some(rest.split_once(part.as_str())?.1)))
+        .is_some()
 }

@@ -42,14 +42,14 @@ impl EventFinder {
         let told = Vec::from_iter(told);
         let vectors = self.vectors.of(told.iter().map(|(_, text)| text.as_str()))?;
         let mut scored = Vec::from_iter(told.iter().map(|(process, text)| {
-            let score = Score::new(self.recipes.processes).with("embed", process.gloss.nearness(&vectors[text.as_str()]));
+            let score =
+                Score::new(self.recipes.processes).with("embed", process.gloss.nearness(&vectors[text.as_str()]));
             (*process, score, text.as_str())
         }));
         scored.retain(|(process, score, _)| score.may_reach(self.threshold(process.threshold)));
         scored.sort_by(|one, other| one.1.best_first(&other.1));
         scored.truncate(self.shortlist);
         self.entail(scored.iter_mut().map(|(process, score, text)| (score, *text, vec![process.hypothesis.clone()])))?;
-        for (p, s, _) in &scored { super::dump(&scenes[chain[0].0], &(0..0), &p.name, "process", &scenes[chain[0].0], &(0..0), s); } // DEV
         scored.retain(|(process, score, _)| score.probability() >= self.threshold(process.threshold));
         let best = scored.into_iter().min_by(|one, other| one.1.best_first(&other.1));
         Ok(best.map(|(process, score, _)| (process, score)))

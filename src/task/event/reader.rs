@@ -53,7 +53,8 @@ impl Context {
         let (mut total, mut masses) = (0.0, BTreeMap::new());
         for (bytes, logit) in strong {
             let (scene, start) = self.starts[self.starts.partition_point(|&(_, start)| start <= bytes.start) - 1];
-            let (mass, words) = ((logit - highest).exp(), scenes[scene].words_of(&(bytes.start - start..bytes.end - start)));
+            let (mass, words) =
+                ((logit - highest).exp(), scenes[scene].words_of(&(bytes.start - start..bytes.end - start)));
             total += mass;
             if let Some(head) = head(scene, words.clone()).filter(|_| bytes.end - start <= scenes[scene].text.len()) {
                 masses.entry((scene, head)).or_insert((0.0, words)).0 += mass;

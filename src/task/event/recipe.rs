@@ -49,10 +49,8 @@ pub struct Wording {
     pub roles: BTreeMap<String, RoleEntry>,
 }
 
-static DATA: LazyLock<Data> = LazyLock::new(|| {
-    let text = std::env::var("T2T_EVENTS").map_or(include_str!("../../../prompts/events.toml").to_owned(), |path| std::fs::read_to_string(path).unwrap()); // DEV
-    toml::from_str(&text).expect("the recipes are valid")
-});
+static DATA: LazyLock<Data> =
+    LazyLock::new(|| toml::from_str(include_str!("../../../prompts/events.toml")).expect("the recipes are valid"));
 
 impl Wording {
     pub fn of(language: Language) -> &'static Self {
@@ -101,7 +99,9 @@ impl Recipes {
     }
 
     pub fn need(&self, term: &str) -> bool {
-        [self.triggers, self.sentences, self.arguments, self.free_arguments, self.processes].iter().any(|recipe| recipe.uses(term))
+        [self.triggers, self.sentences, self.arguments, self.free_arguments, self.processes]
+            .iter()
+            .any(|recipe| recipe.uses(term))
     }
 }
 

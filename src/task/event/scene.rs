@@ -147,7 +147,11 @@ impl<'a> Scene<'a> {
         let closes = |words: &Range<usize>| {
             self.words[words.end - 1].form == ")" && forms(words.clone()).any(|form| form == "(")
         };
-        let is_loose = |word: usize| self.is_linking(word) || self.words[word].is_filler || self.is(word, Traits::ADV) && !self.is(word, Traits::TIME);
+        let is_loose = |word: usize| {
+            self.is_linking(word)
+                || self.words[word].is_filler
+                || self.is(word, Traits::ADV) && !self.is(word, Traits::TIME)
+        };
         while words.end - 1 > head && is_loose(words.end - 1) && !closes(&words) {
             words.end -= 1;
         }
@@ -185,7 +189,8 @@ impl<'a> Scene<'a> {
             Some(&item) => self.words[item].edge.max(heads[index - 1] + 1),
             None => words.end,
         };
-        let item = |(index, &item): (usize, &usize)| (item, self.clipped(start(index)..start(index + 1), item, &(0..0)));
+        let item =
+            |(index, &item): (usize, &usize)| (item, self.clipped(start(index)..start(index + 1), item, &(0..0)));
         heads.iter().enumerate().map(item).collect()
     }
 

@@ -42,24 +42,26 @@ impl EventFinder {
     pub(super) fn triggers(&self, scene: &Scene, are_given: bool) -> Result<Vec<Trigger<'_>>> {
         let mut candidates = if are_given { self.given_candidates(scene)? } else { self.candidates(scene)? };
         candidates.retain(|trigger| trigger.score.may_reach(self.threshold(trigger.kind.threshold)));
-        candidates.sort_by(|one, other| one.words.start.cmp(&other.words.start).then(one.score.best_first(&other.score)));
+        candidates
+            .sort_by(|one, other| one.words.start.cmp(&other.words.start).then(one.score.best_first(&other.score)));
         let runs = candidates.chunk_by(|one, other| one.words.start == other.words.start);
         let mut candidates = Vec::from_iter(runs.flat_map(|run| run.iter().take(self.shortlist)).cloned());
         // A denied event is found like any other, and marked later.
         let affirmed = scene.affirmed();
-        let asked = candidates.iter_mut().map(|Trigger { score, kind, .. }| (score, &*affirmed, kind.hypotheses.clone()));
+        let asked =
+            candidates.iter_mut().map(|Trigger { score, kind, .. }| (score, &*affirmed, kind.hypotheses.clone()));
         self.entail(asked)?;
-        for t in &candidates { super::dump(scene, &t.bytes, &t.kind.name, "", scene, &t.bytes, &t.score); } // DEV
 
         candidates.sort_by(|one, other| one.score.best_first(&other.score));
         let mut kept: Vec<Trigger> = Vec::new();
-        let overlap = |one: &Trigger, other: &Trigger| one.bytes.start < other.bytes.end && other.bytes.start < one.bytes.end;
+        let overlap =
+            |one: &Trigger, other: &Trigger| one.bytes.start < other.bytes.end && other.bytes.start < one.bytes.end;
         for (rank, trigger) in candidates.iter().enumerate() {
             let is_certain = trigger.score.log_odds.is_infinite();
-            let excludes = |other: &Trigger| {
-                overlap(trigger, other) || trigger.kind.whole_sentence && other.kind.whole_sentence
-            };
-            let rival = candidates[rank + 1..].iter().find(|other| excludes(other) && other.kind.name != trigger.kind.name);
+            let excludes =
+                |other: &Trigger| overlap(trigger, other) || trigger.kind.whole_sentence && other.kind.whole_sentence;
+            let rival =
+                candidates[rank + 1..].iter().find(|other| excludes(other) && other.kind.name != trigger.kind.name);
             let lead = trigger.score.probability() - rival.map_or(0.0, |rival| rival.score.probability());
             let passes = trigger.score.probability() >= self.threshold(trigger.kind.threshold);
             if is_certain || passes && lead >= self.selection.min_margin && !kept.iter().any(excludes) {
@@ -86,7 +88,8 @@ impl EventFinder {
         for kind in self.ontology.events.iter().filter(|_| !untyped.is_empty()) {
             let matches = matches(scene, kind);
             for given in &untyped {
-                let own = matches.iter().filter(|(words, _)| words.start < given.words.end && given.words.start < words.end);
+                let own =
+                    matches.iter().filter(|(words, _)| words.start < given.words.end && given.words.start < words.end);
                 let alias = own.map(|(_, length)| *length).max();
                 let nearness = kind.gloss.nearness(&vectors[&scene.text[given.bytes.clone()]]);
                 let score = self.first_score(scene, &given.words, kind, alias, nearness).with("given", true);
@@ -111,7 +114,8 @@ impl EventFinder {
                 true => kind.gloss.nearness(&vectors[scene.text]),
                 false => kind.gloss.nearness(&vectors[scene.words[word].lemma.as_str()]),
             };
-            let mut found = Vec::from_iter(matches(scene, kind).into_iter().map(|(words, length)| (words, Some(length))));
+            let mut found =
+                Vec::from_iter(matches(scene, kind).into_iter().map(|(words, length)| (words, Some(length))));
             if found.is_empty() {
                 let best = match kind.whole_sentence {
                     true => scene.head_of(tree.words()),
@@ -133,7 +137,14 @@ impl EventFinder {
         Ok(candidates)
     }
 
-    fn first_score(&self, scene: &Scene, words: &Range<usize>, kind: &EventType, alias: Option<usize>, nearness: f32) -> Score {
+    fn first_score(
+        &self,
+        scene: &Scene,
+        words: &Range<usize>,
+        kind: &EventType,
+        alias: Option<usize>,
+        nearness: f32,
+    ) -> Score {
         let roles = self.ontology.events.iter().flat_map(|kind| &kind.roles);
         let mut takers = roles.filter(|role| role.types.iter().any(|kind| kind == UNTYPED));
         Score::new(if kind.whole_sentence { self.recipes.sentences } else { self.recipes.triggers })
