@@ -31,6 +31,12 @@ pub struct Triple {
     pub source: Option<Argument>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub condition: Option<Argument>,
+    /// It is the model's idea of what is typical, and the text does not state it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub estimated: bool,
+    /// Absent unless the schema's constraints added it, or dropped others for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decoding: Option<Box<Decoding>>,
     /// Shared, within a document, by the triples of one clause.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<usize>,
@@ -76,11 +82,19 @@ impl Triple {
             modality: None,
             source: None,
             condition: None,
+            estimated: false,
+            decoding: None,
             group: None,
             page: None,
             explain: None,
             words: None,
         }
+    }
+
+    pub fn cited(&self, constraint: &str) -> Cited {
+        let [subject, relation, object, constraint] =
+            [self.subject.name(), &self.relation.text, self.object.name(), constraint].map(str::to_owned);
+        Cited { subject, relation, object, score: self.score, constraint }
     }
 
     /// Denied, reported or supposed as `other` is.
@@ -144,6 +158,35 @@ pub struct Argument {
     pub value: Option<String>,
 }
 
+impl Argument {
+    /// What it refers to, if that is known, or else its text.
+    pub fn name(&self) -> &str {
+        self.entity.as_deref().unwrap_or(&self.text)
+    }
+}
+
+/// What constrained decoding changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Decoding {
+    /// The premises of a triple that it added.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub follows_from: Vec<Cited>,
+    /// The triples that it dropped, since they clash with this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overrules: Vec<Cited>,
+}
+
+/// Another triple, in short.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cited {
+    pub subject: String,
+    pub relation: String,
+    pub object: String,
+    pub score: f32,
+    /// The declaration that it is a premise of, or broke: a relation and its key, as in "before.transitive".
+    pub constraint: String,
+}
+
 /// The words of a relation. An implied word, such as the "is" of an apposition, is in `text` and has no span.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Relation {
@@ -153,7 +196,7 @@ pub struct Relation {
 }
 
 /// Why the text does not assert a triple. Where several apply, the first is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Modality {
     Question,

@@ -37,6 +37,7 @@ use crate::document::Sentence;
 use crate::error::Result;
 use crate::parallel::{Pace, map_chunks};
 use crate::task::document::DocumentTask;
+use crate::task::labelled::Consistency;
 pub use crate::task::oie::Style;
 use crate::triple::{Task, Triple};
 
@@ -96,6 +97,7 @@ impl Engine {
         if options.task == Task::Fact {
             return Self::for_documents(&options, &models, Arc::new(options.fact_finder(schema, &models.compute)?));
         }
+        let whole = Some(Consistency::new(schema)).filter(|it| options.task == Task::Relation && it.needs_document());
         let schema = schema.clone();
         let purpose =
             move |options: &Options, models: &Models| options.labeller(&schema, &models.compute).map(Purpose::Labelled);
@@ -105,7 +107,7 @@ impl Engine {
             pipeline: Arc::new(Pipelines::load(&models, &options, options.task, purpose)?),
             pace,
             naming: Naming::load(&options, &models)?,
-            documents: None,
+            documents: whole.map(|consistency| DocumentStage::new(Arc::new(consistency), &options)),
         })
     }
 

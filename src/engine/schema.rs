@@ -8,7 +8,7 @@ use crate::mode::{Judge, Question, Recipe};
 use crate::model::Compute;
 use crate::schema::{BUILT_IN, LabelKind, Schema, SchemaFile};
 use crate::task::fact::FactFinder;
-use crate::task::labelled::{Labeller, Selection};
+use crate::task::labelled::{Consistency, Labeller, Selection};
 use crate::triple::Task;
 
 const DEFAULT_SCHEMA: &str = "general";
@@ -148,7 +148,8 @@ impl Options {
         }
         let judge = Judge::load(&recipes, &schema, |mode| self.models.source_for(mode), compute)?;
         let selection = self.selection();
-        Labeller { task: self.task, schema, judge, recipe, discovery_recipe, type_recipe, selection }
+        let consistency = Some(Consistency::new(&file)).filter(|consistency| !consistency.needs_document());
+        Labeller { task: self.task, schema, judge, recipe, discovery_recipe, type_recipe, selection, consistency }
             .with_needed_background()
     }
 }

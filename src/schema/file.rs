@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::LabelKind;
+use super::constraint::conflict;
 use super::event::{self, EventEntry, ProcessEntry, RoleEntry, position};
 use super::label::placeholders;
 use crate::error::{Error, Result};
@@ -51,10 +52,16 @@ pub struct Entry {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub symmetric: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub asymmetric: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub transitive: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub functional: bool,
     pub inverse: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub excludes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub implied_by: Vec<Vec<String>>,
     pub threshold: Option<f64>,
 }
 
@@ -62,10 +69,9 @@ pub struct Entry {
 type Fault = (&'static str, String);
 
 impl SchemaFile {
-    pub(super) fn parse(place: &str, text: &str) -> Result<Self> {
-        let at = |byte: usize, cause: &str| {
-            Error::input(format!("{place}:{}", text[..byte].matches('\n').count() + 1), cause)
-        };
+    pub fn parse(place: &str, text: &str) -> Result<Self> {
+        let line = |byte: usize| text[..byte].matches('\n').count() + 1;
+        let at = |byte: usize, cause: &str| Error::input(format!("{place}:{}", line(byte)), cause);
         let file: Self =
             toml::from_str(text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))?;
         for (table, kind, entries) in
@@ -75,6 +81,15 @@ impl SchemaFile {
                 file.check(name, entry, kind)
                     .map_err(|(key, cause)| at(position(text, &[table, name, key]), &cause))?;
             }
+        }
+        if let Some((cause, declarations)) = conflict(&file) {
+            let places = declarations.iter().map(|(name, key)| (position(text, &["relations", name.as_str(), *key]), name));
+            let places = BTreeMap::from_iter(places);
+            let quoted = places.iter().map(|(&byte, name)| {
+                format!("\n  line {}, in `{name}`: {}", line(byte), text[byte..].lines().next().unwrap_or_default())
+            });
+            let cause = format!("{cause}; change one of these lines, which conflict:{}", String::from_iter(quoted));
+            return Err(at(places.keys().copied().next().unwrap_or(0), &cause));
         }
         event::check(&file, text).map_err(|(byte, cause)| at(byte, &cause))?;
         Ok(file)
@@ -89,6 +104,9 @@ impl SchemaFile {
             ("transitive", entry.transitive),
             ("functional", entry.functional),
             ("inverse", entry.inverse.is_some()),
+            ("asymmetric", entry.asymmetric),
+            ("excludes", !entry.excludes.is_empty()),
+            ("implied_by", !entry.implied_by.is_empty()),
         ];
         let (misplaced, owners, slots, asked): (&[_], _, &[_], &[_]) = match kind {
             LabelKind::Entity => (&of_relations, "relations", &["subject"], &[]),
@@ -112,11 +130,14 @@ impl SchemaFile {
                 ));
             }
         }
-        if let Some(unknown) = entry.inverse.as_ref().filter(|name| !self.relations.contains_key(*name)) {
-            return Err((
-                "inverse",
-                format!("`{unknown}` is not a relation; add [relations.{unknown}], or correct the name"),
-            ));
+        let chained = entry.implied_by.concat();
+        for (key, names) in [("inverse", entry.inverse.as_slice()), ("excludes", &entry.excludes), ("implied_by", &chained)] {
+            if let Some(unknown) = names.iter().find(|name| !self.relations.contains_key(*name)) {
+                return Err((key, format!("`{unknown}` is not a relation; add [relations.{unknown}], or correct the name")));
+            }
+        }
+        if entry.implied_by.iter().any(|chain| !(1..=2).contains(&chain.len())) {
+            return Err(("implied_by", "a chain has one relation or two; name the parts of a longer one".into()));
         }
         let mut ancestors =
             std::iter::successors(entry.parent.as_ref(), |name| self.entities.get(*name)?.parent.as_ref());

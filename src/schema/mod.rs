@@ -1,5 +1,6 @@
 //! The labels that a user wants, and how each is put into words.
 
+mod constraint;
 mod event;
 mod file;
 mod label;
@@ -8,6 +9,7 @@ mod wording;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use constraint::{Clash, Closure, Constraints, Fact, Origin};
 pub use event::{EventEntry, Function, ProcessEntry, RoleEntry};
 pub use file::{Entry, SchemaFile, check_name};
 pub use label::{Label, Slots, fill};

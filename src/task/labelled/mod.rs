@@ -1,5 +1,6 @@
 //! The tasks whose labels come from a schema. They ask claims of a [`Judge`], and know nothing of its modes.
 
+mod consistent;
 mod names;
 mod relation;
 mod survey;
@@ -7,6 +8,7 @@ mod typing;
 
 use std::ops::Range;
 
+pub use consistent::Consistency;
 pub use survey::{Kind, Mention, Survey};
 
 use super::document;
@@ -54,6 +56,8 @@ pub struct Labeller {
     /// For the types that constrain relations.
     pub type_recipe: Recipe,
     pub selection: Selection,
+    /// Absent if a later stage decodes the whole document.
+    pub consistency: Option<Consistency>,
 }
 
 /// A triple, with the head words of its subject and object in their sentence.

@@ -1,10 +1,13 @@
-//! `relation`: a schema's relations between pairs of mentions, and the logic that they must obey.
+//! `relation`: a schema's relations between pairs of mentions.
 
+use std::collections::{HashMap, HashSet};
+
+use super::consistent::identity;
 use super::{Labelled, Labeller, Mention, Survey, argument};
 use crate::document::Sentence;
 use crate::error::Result;
 use crate::mode::{Answer, Claim, Term};
-use crate::schema::Label;
+use crate::schema::{Label, Schema};
 use crate::triple::Triple;
 
 /// Log-odds. An unknown name may be of several types, so one is ruled out only if it is below the first of these, or
@@ -15,19 +18,12 @@ const TYPE_SLACK: f32 = 1.2;
 /// Log-odds. NLI models accept many loose relations between two things that have a true one.
 const RIVAL_SLACK: f32 = 1.0;
 
-#[derive(Clone)]
 struct Held<'a> {
     /// Indices of mentions.
     pair: [usize; 2],
     answer: Answer<'a>,
     /// The open triple whose marks it carries.
     marks: Option<&'a Triple>,
-}
-
-impl Held<'_> {
-    fn is(&self, label: &Label, pair: [usize; 2]) -> bool {
-        (self.answer.label.index, self.pair) == (label.index, pair)
-    }
 }
 
 impl Labeller {
@@ -70,20 +66,29 @@ impl Labeller {
                 held.extend(chosen.map(|answer| Held { pair, answer, marks }));
             }
         }
-        let place = |pair: [usize; 2]| pair.map(|index| (survey.mentions[index].bytes.start, index));
-        let mut held = self.consistent(held);
-        held.sort_by_key(|held| place(held.pair));
-        let triples = held.into_iter().map(|Held { pair, answer, marks }| {
+        let triples = self.without_echoes(held).into_iter().map(|Held { pair, answer, marks }| {
             let entry = &answer.label.entry;
             let [subject, object] = [(pair[0], &entry.subject), (pair[1], &entry.object)].map(|(index, wanted)| {
                 argument(sentence, &survey.mentions[index], fitting(wanted, index).map(|(kind, _)| kind))
             });
-            let triple = marks
-                .into_iter()
-                .fold(self.triple(sentence, subject, &answer.label.name, object, &answer), Triple::with_marks_of);
-            (triple, pair.map(|index| survey.mentions[index].head))
+            marks.into_iter().fold(self.triple(sentence, subject, &answer.label.name, object, &answer), Triple::with_marks_of)
         });
-        Ok(triples.collect())
+        let mut triples = Vec::from_iter(triples);
+        // Each pair that the input gives is a question of its own.
+        if sentence.given.as_ref().is_none_or(|given| given.pairs.is_none()) {
+            without_repeats(&mut triples, &self.schema);
+        }
+        triples.sort_by_key(|triple| (triple.subject.start, triple.object.start));
+        if let Some(consistency) = &self.consistency {
+            triples = consistency.decode(triples)?;
+        }
+        let span = |mention: &Mention| [mention.bytes.start, mention.bytes.end].map(|byte| Some(sentence.char_offset(byte)));
+        let heads = HashMap::<_, _>::from_iter(survey.mentions.iter().rev().map(|mention| (span(mention), mention.head)));
+        let with_heads = |triple: Triple| {
+            let heads = [&triple.subject, &triple.object].map(|argument| heads[&[argument.start, argument.end]]);
+            (triple, heads)
+        };
+        Ok(triples.into_iter().map(with_heads).collect())
     }
 
     /// The types of each mention that is in a pair, given or else found, with the log-odds by which each trails the first.
@@ -112,54 +117,34 @@ impl Labeller {
         Ok(types)
     }
 
-    /// Keeps the likelier of two relations that cannot both hold, and adds those that follow.
-    fn consistent<'a>(&'a self, mut found: Vec<Held<'a>>) -> Vec<Held<'a>> {
+    /// The best first, less those that only echo a likelier one between the same mentions: reversed, or far behind it.
+    fn without_echoes<'a>(&self, mut found: Vec<Held<'a>>) -> Vec<Held<'a>> {
         found.sort_by(|one, other| Answer::best_first(&one.answer, &other.answer));
-        let mut kept: Vec<Held> = Vec::new();
-        let is_denied = |held: &Held| held.marks.is_some_and(|marks| marks.negated);
-        let mut waiting = std::collections::VecDeque::from(found);
-        while let Some(held) = waiting.pop_front() {
-            let (label, [subject, object]) = (held.answer.label, held.pair);
-            let clashes = |other: &Held| {
-                let has_other_object = label.entry.functional
-                    && other.is(label, [subject, other.pair[1]])
-                    && !is_denied(other)
-                    && !is_denied(&held);
-                other.is(label, held.pair) || other.is(label, [object, subject]) || has_other_object
+        let (mut kept, wants_all) = (Vec::<Held>::new(), self.selection.top_k.is_some_and(|count| count > 1));
+        for held in found {
+            let is_echo_of = |other: &Held| {
+                let is_outshone = !wants_all && other.answer.log_odds > held.answer.log_odds + RIVAL_SLACK;
+                held.pair.iter().all(|mention| other.pair.contains(mention))
+                    && (is_outshone || other.answer.label.index == held.answer.label.index)
             };
-            let outshines = |other: &Held| {
-                other.pair.contains(&subject)
-                    && other.pair.contains(&object)
-                    && other.answer.log_odds > held.answer.log_odds + RIVAL_SLACK
-            };
-            let wants_all = self.selection.top_k.is_some_and(|count| count > 1);
-            if subject == object || !wants_all && kept.iter().any(outshines) || kept.iter().any(clashes) {
-                continue;
+            if !kept.iter().any(is_echo_of) {
+                kept.push(held);
             }
-            let is_inverse = |other: &&Label| {
-                label.entry.inverse.as_ref() == Some(&other.name) || other.entry.inverse.as_ref() == Some(&label.name)
-            };
-            for label in self.schema.relations.iter().filter(is_inverse) {
-                waiting.push_front(Held {
-                    pair: [object, subject],
-                    answer: Answer { label, ..held.answer.clone() },
-                    ..held
-                });
-            }
-            let chains = |other: &&Held| {
-                label.entry.transitive && other.is(label, other.pair) && other.marks.is_none() && held.marks.is_none()
-            };
-            for other in kept.iter().filter(chains) {
-                let ends = [
-                    (other.pair[1] == subject, [other.pair[0], object]),
-                    (other.pair[0] == object, [subject, other.pair[1]]),
-                ];
-                waiting.extend(ends.into_iter().filter(|end| end.0).map(|(_, pair)| Held { pair, ..held.clone() }));
-            }
-            kept.push(held);
         }
         kept
     }
+}
+
+/// Keeps the first of the triples that say the same of the same names, and none that relates a name to itself.
+fn without_repeats(triples: &mut Vec<Triple>, schema: &Schema) {
+    let mut seen = HashSet::new();
+    triples.retain(|triple| {
+        let mut names = [&triple.subject, &triple.object].map(identity);
+        if schema.relation_called(&triple.relation.text).is_some_and(|label| label.entry.symmetric) {
+            names.sort();
+        }
+        names[0] != names[1] && seen.insert((names, triple.relation.text.clone(), triple.negated, triple.modality))
+    });
 }
 
 /// Where the text denies or only entertains a clause, the models are asked about it as if it were asserted.
