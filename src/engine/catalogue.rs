@@ -52,6 +52,12 @@ pub const CATALOGUE: [DefaultModel; 12] = [
         mebibytes: 420,
     },
     DefaultModel {
+        uses: &["temporal"],
+        source: "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+        licence: "MIT",
+        mebibytes: 476,
+    },
+    DefaultModel {
         uses: &["qa"],
         source: "deepset/roberta-base-squad2@adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
         licence: "CC-BY-4.0",

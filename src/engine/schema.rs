@@ -77,7 +77,7 @@ impl Options {
             ("--min-margin", is_open && self.min_margin.is_some()),
             ("--max-distance", is_open && self.max_distance.is_some()),
             ("--nested", self.task != Task::Ner && self.nested),
-            ("--subject", self.task != Task::Fact && !self.subjects.is_empty()),
+            ("--subject", !matches!(self.task, Task::Fact | Task::Temporal) && !self.subjects.is_empty()),
             ("--max-distance", self.task == Task::Fact && self.max_distance.is_some()),
             ("--style", !is_open && self.style.is_some()),
             ("--preset deepex", !is_open && self.models.preset == Preset::Deepex),

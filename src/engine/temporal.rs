@@ -20,7 +20,9 @@ pub fn engine(options: &Options, input_bytes: Option<u64>) -> Result<Engine> {
         ("--top-k", options.top_k.is_some()),
     ];
     if let Some((flag, _)) = unused.into_iter().find(|&(_, is_given)| is_given) {
-        return Err(Error::Options(format!("{flag} is not for the task temporal; leave it out, or choose another --task")));
+        return Err(Error::Options(format!(
+            "{flag} is not for the task temporal; leave it out, or choose another --task"
+        )));
     }
     let labels = labels(options)?;
     let options = &Options { models: options.models.with_default_role(Mode::Nli), ..options.clone() };
@@ -46,7 +48,9 @@ fn labels(options: &Options) -> Result<BTreeSet<String>> {
     let labels = options.labels.as_ref().unwrap_or(&all).split(',').map(|label| label.trim().replace('_', " "));
     let known = |label: String| match RELATIONS.contains(&&*label) {
         true => Ok(label),
-        false => Err(Error::Options(format!("the task temporal has no relation `{label}`; it has {}", RELATIONS.join(", ")))),
+        false => {
+            Err(Error::Options(format!("the task temporal has no relation `{label}`; it has {}", RELATIONS.join(", "))))
+        }
     };
     labels.map(known).collect()
 }

@@ -20,7 +20,7 @@ pub(super) enum Column {
 use Column::{Built, Count, Flag, Score, Text};
 
 /// What a person reads comes first, and offsets last.
-pub(super) const COLUMNS: [(&str, Column); 38] = [
+pub(super) const COLUMNS: [(&str, Column); 40] = [
     ("subject", Text(|triple| Some(&triple.subject.text))),
     ("relation", Text(|triple| Some(&triple.relation.text))),
     ("object", Text(|triple| Some(&triple.object.text))),
@@ -29,6 +29,7 @@ pub(super) const COLUMNS: [(&str, Column); 38] = [
     ("modality", Text(|triple| triple.modality.map(modality_name))),
     ("source", Text(|triple| Some(&triple.source.as_ref()?.text))),
     ("condition", Text(|triple| Some(&triple.condition.as_ref()?.text))),
+    ("estimated", Flag(|triple| triple.estimated)),
     ("doc", Text(|triple| Some(&triple.doc))),
     ("page", Count(|triple| triple.page.map(|page| page as usize))),
     ("sentence_index", Count(|triple| Some(triple.sentence.index))),
@@ -57,6 +58,7 @@ pub(super) const COLUMNS: [(&str, Column); 38] = [
     ("condition_start", Count(|triple| triple.condition.as_ref()?.start)),
     ("condition_end", Count(|triple| triple.condition.as_ref()?.end)),
     ("condition_spans", Built(|triple| spans(&triple.condition.as_ref()?.spans))),
+    ("decoding", Built(|triple| json(triple.decoding.as_ref()?))),
     ("explain", Built(|triple| json(triple.explain.as_ref()?))),
     ("v", Count(|triple| Some(triple.v as usize))),
 ];

@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::columns::modality_name;
-use crate::triple::{Argument, ExplainedStep, Task, Triple};
+use crate::triple::{Argument, Cited, ExplainedStep, Task, Triple};
 
 const DEFAULT_COLUMNS: usize = 100;
 /// Any narrower and cells hold no word; any wider and the eye loses the row.
@@ -76,7 +76,15 @@ fn notes(triple: &Triple) -> Vec<String> {
         triple.negated.then_some("negated").into_iter().chain(modality).map(Into::into).collect();
     marks.extend(triple.source.iter().map(|source| format!("source: {}", named(source))));
     marks.extend(triple.condition.iter().map(|condition| format!("condition: {}", named(condition))));
+    marks.extend(triple.estimated.then(|| "estimated by the model".to_owned()));
     let mut notes = if marks.is_empty() { Vec::new() } else { vec![marks.join("; ")] };
+    if let Some(decoding) = &triple.decoding {
+        for (verb, cited) in [("follows from", &decoding.follows_from), ("overrules", &decoding.overrules)] {
+            notes.extend(cited.iter().map(|Cited { subject, relation, object, score, constraint }| {
+                format!("{verb} ({subject}; {relation}; {object}) {score:.2}, by {constraint}")
+            }));
+        }
+    }
     if let Some(explanation) = &triple.explain {
         notes.extend(explanation.path.iter().map(describe_step));
         notes.extend(explanation.path_score.map(|score| format!("path score {score:.2}")));

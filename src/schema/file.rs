@@ -131,9 +131,14 @@ impl SchemaFile {
             }
         }
         let chained = entry.implied_by.concat();
-        for (key, names) in [("inverse", entry.inverse.as_slice()), ("excludes", &entry.excludes), ("implied_by", &chained)] {
+        for (key, names) in
+            [("inverse", entry.inverse.as_slice()), ("excludes", &entry.excludes), ("implied_by", &chained)]
+        {
             if let Some(unknown) = names.iter().find(|name| !self.relations.contains_key(*name)) {
-                return Err((key, format!("`{unknown}` is not a relation; add [relations.{unknown}], or correct the name")));
+                return Err((
+                    key,
+                    format!("`{unknown}` is not a relation; add [relations.{unknown}], or correct the name"),
+                ));
             }
         }
         if entry.implied_by.iter().any(|chain| !(1..=2).contains(&chain.len())) {

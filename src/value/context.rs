@@ -50,8 +50,7 @@ pub fn shifted(text: &str, anchor: Date) -> Option<Date> {
         let (count, unit) = match WORDS.shifts.take(&mut tokens) {
             Some(step) => (i64::from(step), WORDS.units.take(&mut tokens)?),
             None => {
-                let count: i32 = take_number(&mut tokens.get(..2).and(Some(tokens))?)?.replace(',', "").parse().ok()?;
-                take_number(&mut tokens)?;
+                let count: i32 = take_number(&mut tokens)?.replace(',', "").parse().ok()?;
                 let unit = WORDS.units.take(&mut tokens)?;
                 (i64::from(count) * i64::from(WORDS.sequels.take(&mut tokens)?), unit)
             }

@@ -82,7 +82,7 @@ pub(super) fn bare_year(token: &str) -> Option<i16> {
     four_digits(token).filter(|year| BARE_YEARS.contains(year))
 }
 
-fn absolute(mut tokens: &[&str]) -> Option<Date> {
+pub(super) fn absolute(mut tokens: &[&str]) -> Option<Date> {
     let weekday = WORDS.weekdays.take(&mut tokens);
     let (year, rest) = tokens.split_last()?;
     let day = if rest.is_empty() {
@@ -150,7 +150,7 @@ fn relative(mut tokens: &[&str], today: civil::Date) -> Option<Date> {
 }
 
 /// The period that lies `count` units from `today`. Units are the keys of the word list.
-fn moved(today: civil::Date, unit: &str, count: i64) -> Option<Date> {
+pub(super) fn moved(today: civil::Date, unit: &str, count: i64) -> Option<Date> {
     let after = |span: Result<Span, jiff::Error>| today.checked_add(span.ok()?).ok();
     let year = |years| Some(Date::Year(after(Span::new().try_years(years))?.first_of_year()));
     match unit {

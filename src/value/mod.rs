@@ -1,5 +1,6 @@
 //! Dates and quantities, read from English text. A form with two readings, such as 01/02/2024, is no value.
 
+mod context;
 mod date;
 mod quantity;
 mod translated;
@@ -7,6 +8,7 @@ mod words;
 
 use std::fmt;
 
+pub use context::{is_date, is_weekday, nearest, shifted};
 pub use date::Date;
 pub use quantity::{Bound, Quantity};
 pub use translated::of_argument_in;

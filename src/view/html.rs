@@ -25,6 +25,7 @@ const SCRIPT: &str = templates!(
     "layout.js",
     "drawing.js",
     "graph.js",
+    "timeline.js",
     "explain.js",
     "evidence.js",
     "app.js",

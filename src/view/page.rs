@@ -9,7 +9,7 @@ use super::Text;
 use super::graph::{Edge, Node, nodes_and_edges};
 use crate::error::{Error, Result};
 use crate::graph;
-use crate::triple::{Argument, Evidence, Explanation, Modality, Relation, Task, Triple};
+use crate::triple::{Argument, Decoding, Evidence, Explanation, Modality, Relation, Task, Triple};
 
 /// Of triples and texts, as JSON. With the graph added it must fit a browser's longest string, about 512 MiB.
 const MAX_BYTES: usize = 256 << 20;
@@ -63,6 +63,10 @@ struct Row {
     condition: Option<Argument>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explain: Option<Explanation>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    estimated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decoding: Option<Box<Decoding>>,
 }
 
 /// Gathers triples, and then any whole texts.
@@ -92,10 +96,36 @@ impl Page {
             sentences.push(Sentence { doc, evidence, page });
             sentences.len() - 1
         });
-        let Triple { task, subject, relation, object, score, negated, modality, source, condition, explain, .. } =
-            triple;
-        let row =
-            Row { task, sentence, subject, relation, object, score, negated, modality, source, condition, explain };
+        let Triple {
+            task,
+            subject,
+            relation,
+            object,
+            score,
+            negated,
+            modality,
+            source,
+            condition,
+            explain,
+            estimated,
+            decoding,
+            ..
+        } = triple;
+        let row = Row {
+            task,
+            sentence,
+            subject,
+            relation,
+            object,
+            score,
+            negated,
+            modality,
+            source,
+            condition,
+            explain,
+            estimated,
+            decoding,
+        };
         self.grow(json_len(&row))?;
         self.data.triples.push(row);
         Ok(())

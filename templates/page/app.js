@@ -1,13 +1,14 @@
 // The frame around the tabs: filters, the state, and the panel.
 
 /** A tab is a function from the context that `draw` gives it to an element. */
-const TABS = { Text: textTab, Table: tableTab, Graph: graphTab };
+const TABS = { Text: textTab, Table: tableTab, Graph: graphTab, Timeline: timelineTab };
 
 /** Shows `data`, as `view::Page` writes it, in place of whatever `root` holds. */
 function render(root, data) {
   const model = link(data);
-  const state = { tab: "Text", query: "", minScore: 0, marks: "All triples" };
-  const names = Object.keys(TABS);
+  const tab = model.triples.length && model.triples.every(isTemporal) ? "Timeline" : "Text";
+  const state = { tab, query: "", minScore: 0, marks: "All triples" };
+  const names = Object.keys(TABS).filter((tab) => tab !== "Timeline" || model.triples.some(isTemporal));
 
   const tabs = names.map((tab, index) => {
     function onkeydown({ key }) {

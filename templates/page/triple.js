@@ -57,13 +57,18 @@ function partView({ text, entity, type, value }) {
   ];
 }
 
-function marksView({ negated, modality, source, condition }) {
+function marksView({ negated, modality, source, condition, estimated, decoding }) {
   const detail = (name, part) => part && html("span", { class: "detail" }, `${name}: `, partView(part));
+  const cited = (verb) => (other) =>
+    html("bdi", { class: "detail", title: other.constraint }, `${verb} (${SLOTS.map((slot) => other[slot]).join("; ")})`);
   const marks = [
     negated && html("span", { class: "tag negated" }, "negated"),
     modality && html("span", { class: "tag unasserted" }, modality),
     detail("source", source),
     detail("condition", condition),
+    estimated && html("span", { class: "tag estimated" }, "estimated"),
+    decoding?.follows_from?.map(cited("follows from")),
+    decoding?.overrules?.map(cited("overrules")),
   ];
   return marks.some(Boolean) && html("div", { class: "marks" }, marks);
 }

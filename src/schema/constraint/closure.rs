@@ -120,7 +120,10 @@ impl<'a> Closure<'a> {
             match rule {
                 Rule::Implies { to, is_reversed, .. } => {
                     let same = Fact { relation: to, ..fact };
-                    self.add(if is_reversed { same.reversed() } else { same }, Origin::Derived { by, premises: [place; 2] });
+                    self.add(
+                        if is_reversed { same.reversed() } else { same },
+                        Origin::Derived { by, premises: [place; 2] },
+                    );
                 }
                 Rule::Chain { links: [first, second], to } => {
                     let onward = self.with_end(second, 0, fact.pair[1]).filter(|_| fact.relation == first);

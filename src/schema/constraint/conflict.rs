@@ -11,7 +11,9 @@ pub fn conflict(file: &SchemaFile) -> Option<(String, Vec<(String, &'static str)
     let name = |relation| constraints.name(relation);
     let of_relation = |own: usize| {
         let first = constraints.converses(own).next();
-        if let Some((one, other)) = first.zip(constraints.converses(own).find(|other| Some(other.0) != first.map(|one| one.0))) {
+        if let Some((one, other)) =
+            first.zip(constraints.converses(own).find(|other| Some(other.0) != first.map(|one| one.0)))
+        {
             let cause = format!("`{}` has both `{}` and `{}` as its inverse", name(own), name(one.0), name(other.0));
             return Some((cause, BTreeSet::from([one.1, other.1])));
         }
@@ -45,11 +47,13 @@ fn refutation(file: &SchemaFile, constraints: &Constraints, path: &[usize]) -> O
     });
     let demands = Vec::from_iter(demands.filter(|demand| !demand.1.is_empty()));
     let covers = |broad: &[String], narrow: &[String]| {
-        let lineage = |name| std::iter::successors(Some(name), |name: &&String| file.entities.get(*name)?.parent.as_ref());
+        let lineage =
+            |name| std::iter::successors(Some(name), |name: &&String| file.entities.get(*name)?.parent.as_ref());
         narrow.iter().flat_map(lineage).any(|name| broad.contains(name))
     };
     let mut pairs = demands.iter().flat_map(|one| demands.iter().map(move |other| (one, other)));
-    let (one, other) = pairs.find(|(one, other)| one.0 == other.0 && !covers(one.1, other.1) && !covers(other.1, one.1))?;
+    let (one, other) =
+        pairs.find(|(one, other)| one.0 == other.0 && !covers(one.1, other.1) && !covers(other.1, one.1))?;
     let mut declarations = closure.clash(one.3, [one.2, other.2]).declarations;
     declarations.insert(other.3);
     Some(declarations)

@@ -13,10 +13,20 @@ use super::Entry;
 /// Relations are numbered in order of name. Where a rule `is_reversed`, its second relation runs the other way.
 #[derive(Clone, Copy, Debug)]
 pub enum Rule {
-    Implies { from: usize, to: usize, is_reversed: bool },
+    Implies {
+        from: usize,
+        to: usize,
+        is_reversed: bool,
+    },
     /// A to B by the first and B to C by the second give A to C.
-    Chain { links: [usize; 2], to: usize },
-    Excludes { relations: [usize; 2], is_reversed: bool },
+    Chain {
+        links: [usize; 2],
+        to: usize,
+    },
+    Excludes {
+        relations: [usize; 2],
+        is_reversed: bool,
+    },
     Functional(usize),
 }
 
@@ -42,7 +52,8 @@ impl Constraints {
                 (entry.transitive, "transitive", Rule::Chain { links: [own; 2], to: own }),
                 (entry.functional, "functional", Rule::Functional(own)),
             ];
-            let mut rules = Vec::from_iter(flags.into_iter().filter_map(|(is_on, key, rule)| is_on.then_some((key, rule))));
+            let mut rules =
+                Vec::from_iter(flags.into_iter().filter_map(|(is_on, key, rule)| is_on.then_some((key, rule))));
             for other in entry.inverse.iter().filter_map(|name| all.relation(name)) {
                 rules.extend([reverse(own, other), reverse(other, own)].map(|rule| ("inverse", rule)));
             }
@@ -52,7 +63,9 @@ impl Constraints {
             for chain in &entry.implied_by {
                 match Vec::from_iter(chain.iter().map(|name| all.relation(name)))[..] {
                     [Some(from)] => rules.push(("implied_by", Rule::Implies { from, to: own, is_reversed: false })),
-                    [Some(one), Some(other)] => rules.push(("implied_by", Rule::Chain { links: [one, other], to: own })),
+                    [Some(one), Some(other)] => {
+                        rules.push(("implied_by", Rule::Chain { links: [one, other], to: own }))
+                    }
                     _ => {}
                 }
             }

@@ -81,6 +81,7 @@ impl Consistency {
 pub(super) fn identity(argument: &Argument) -> (String, Option<usize>) {
     let name = normal_form(argument.value.as_deref().unwrap_or(argument.name()));
     // "IT" is a name.
-    let is_pronoun = Lexicon::english().traits(&name).any(Traits::PERSONAL) && argument.text.contains(char::is_lowercase);
+    let is_pronoun =
+        Lexicon::english().traits(&name).any(Traits::PERSONAL) && argument.text.contains(char::is_lowercase);
     (Vec::from_iter(name.split_whitespace()).join(" "), argument.start.filter(|_| is_pronoun))
 }

@@ -71,7 +71,9 @@ impl Labeller {
             let [subject, object] = [(pair[0], &entry.subject), (pair[1], &entry.object)].map(|(index, wanted)| {
                 argument(sentence, &survey.mentions[index], fitting(wanted, index).map(|(kind, _)| kind))
             });
-            marks.into_iter().fold(self.triple(sentence, subject, &answer.label.name, object, &answer), Triple::with_marks_of)
+            marks
+                .into_iter()
+                .fold(self.triple(sentence, subject, &answer.label.name, object, &answer), Triple::with_marks_of)
         });
         let mut triples = Vec::from_iter(triples);
         // Each pair that the input gives is a question of its own.
@@ -82,8 +84,10 @@ impl Labeller {
         if let Some(consistency) = &self.consistency {
             triples = consistency.decode(triples)?;
         }
-        let span = |mention: &Mention| [mention.bytes.start, mention.bytes.end].map(|byte| Some(sentence.char_offset(byte)));
-        let heads = HashMap::<_, _>::from_iter(survey.mentions.iter().rev().map(|mention| (span(mention), mention.head)));
+        let span =
+            |mention: &Mention| [mention.bytes.start, mention.bytes.end].map(|byte| Some(sentence.char_offset(byte)));
+        let heads =
+            HashMap::<_, _>::from_iter(survey.mentions.iter().rev().map(|mention| (span(mention), mention.head)));
         let with_heads = |triple: Triple| {
             let heads = [&triple.subject, &triple.object].map(|argument| heads[&[argument.start, argument.end]]);
             (triple, heads)

@@ -71,7 +71,8 @@ impl Decoder<'_> {
         };
         let mut decoded = Vec::new();
         for group in search::connected(&pairs) {
-            decoded.extend(self.decode_group(&Vec::from_iter(group.into_iter().map(|place| &findings[place])), &admits)?);
+            decoded
+                .extend(self.decode_group(&Vec::from_iter(group.into_iter().map(|place| &findings[place])), &admits)?);
         }
         Ok(decoded)
     }
@@ -83,7 +84,10 @@ impl Decoder<'_> {
             Reach::Near => usize::MAX,
         };
         let pass = search::best(&weighed, || Closure::new(self.constraints, admits), most).ok_or_else(|| {
-            Error::input("", format!("the schema implies over {MOST_CONCLUSIONS} triples; split it, or drop `transitive`"))
+            Error::input(
+                "",
+                format!("the schema implies over {MOST_CONCLUSIONS} triples; split it, or drop `transitive`"),
+            )
         })?;
         let (mut decoded, mut places) = (Vec::new(), HashMap::new());
         for (number, finding) in findings.iter().enumerate().filter(|(number, _)| !pass.rejected.contains_key(number)) {
@@ -121,7 +125,8 @@ impl Decoder<'_> {
             let [one, other] = premises.map(|place| supports[place]);
             let is_reversed = closure.facts[premises[0]].0.pair[0] != fact.pair[0];
             let ends = if is_reversed { [one.ends[1], one.ends[0]] } else { [one.ends[0], other.ends[1]] };
-            let weakest = if best(one.weakest).score <= best(other.weakest).score { one.weakest } else { other.weakest };
+            let weakest =
+                if best(one.weakest).score <= best(other.weakest).score { one.weakest } else { other.weakest };
             supports.push(Support { weakest, ends });
             let is_mirror = self.constraints.is_symmetric(fact.relation) && given.contains(&fact.reversed());
             if is_mirror || !(self.gives)(fact) || !given.insert(fact) {
@@ -137,7 +142,8 @@ impl Decoder<'_> {
             let later = std::cmp::max_by_key(best(ends[0].0), best(ends[1].0), |triple| triple.sentence.index);
             let relation = Relation { text: self.constraints.name(fact.relation).to_owned(), spans: Vec::new() };
             let slots = (argument(ends[0]).clone(), relation, argument(ends[1]).clone());
-            let mut triple = Triple::new(later.task, later.doc.clone(), later.sentence.clone(), slots, best(weakest).score);
+            let mut triple =
+                Triple::new(later.task, later.doc.clone(), later.sentence.clone(), slots, best(weakest).score);
             let premises = &premises[usize::from(premises[0] == premises[1])..];
             triple.decoding.get_or_insert_default().follows_from = premises.iter().map(cited).collect();
             conclusions.push((fact, triple.with_marks_of(best(weakest))));

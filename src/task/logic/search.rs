@@ -30,7 +30,8 @@ pub fn best<'a>(findings: &[(Fact, f64)], empty: impl Fn() -> Closure<'a>, most_
         Some(pass)
     };
     let loss = |pass: &Pass| weight(findings, pass.rejected.keys());
-    let cores = |pass: &Pass| Vec::from_iter(pass.rejected.values().map(|clash| Vec::from_iter(clash.assertions.clone())));
+    let cores =
+        |pass: &Pass| Vec::from_iter(pass.rejected.values().map(|clash| Vec::from_iter(clash.assertions.clone())));
     let mut best = run(&BTreeSet::new())?;
     let mut clashes = BTreeSet::from_iter(cores(&best));
     for _ in 1..MOST_PASSES {

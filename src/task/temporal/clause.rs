@@ -12,7 +12,8 @@ const LONGEST_MARKER: usize = 5;
 const LONGEST_PHRASE: usize = 14;
 const VERBAL: Deps = Deps::of(&[Dep::Aux, Dep::AuxPass, Dep::Cop]);
 const OBLIQUES: Deps = Deps::of(&[Dep::Obl, Dep::OblAgent]);
-pub const IN_PHRASE: Deps = Deps::of(&[Dep::Compound, Dep::Amod, Dep::Flat, Dep::Nummod, Dep::Fixed, Dep::Case, Dep::Mark]);
+pub const IN_PHRASE: Deps =
+    Deps::of(&[Dep::Compound, Dep::Amod, Dep::Flat, Dep::Nummod, Dep::Fixed, Dep::Case, Dep::Mark]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tense {
@@ -65,7 +66,11 @@ impl<'a> Deref for Clauses<'a> {
 impl<'a> Clauses<'a> {
     pub fn new(reading: &'a Reading<'a>, renderer: &'a Renderer<'a>) -> Self {
         let tag = |word| if reading.is(word, Traits::VERB | Traits::AUX) { "VERB" } else { "NOUN" };
-        Self { lemmas: reading.tree.words().map(|word| lemma(reading.form(word), tag(word))).collect(), reading, renderer }
+        Self {
+            lemmas: reading.tree.words().map(|word| lemma(reading.form(word), tag(word))).collect(),
+            reading,
+            renderer,
+        }
     }
 
     pub fn is_verb(&self, word: usize) -> bool {
@@ -78,12 +83,6 @@ impl<'a> Clauses<'a> {
 
     pub fn is_saying(&self, word: usize) -> bool {
         self.is_verb(word) && WORDS.lists.saying.has(&self.lemmas[word])
-    }
-
-    pub fn is_denied(&self, word: usize) -> bool {
-        self.is_negated(word)
-            || self.has(word, Dep::Det, Traits::NEGATIVE)
-            || self.is_verb(word) && self.tree.by(word, SUBJECTS).any(|it| self.is(it, Traits::NEGATIVE) || self.has(it, Dep::Det, Traits::NEGATIVE))
     }
 
     pub fn is_event(&self, word: usize) -> bool {
@@ -103,7 +102,10 @@ impl<'a> Clauses<'a> {
 
     fn is_event_noun(&self, word: usize) -> bool {
         let (lists, lemma, dep) = (&WORDS.lists, &self.lemmas[word], self.tree.dep(word));
-        if !self.is(word, Traits::NOUN | Traits::PROPN) || self.is(word, Traits::TIME | Traits::COPULAR) || IN_PHRASE.has(dep) {
+        if !self.is(word, Traits::NOUN | Traits::PROPN)
+            || self.is(word, Traits::TIME | Traits::COPULAR)
+            || IN_PHRASE.has(dep)
+        {
             return false;
         }
         let has_genitive = self.tree.by(word, Dep::Nmod).any(|phrase| self.has(phrase, Dep::Case, Traits::GENITIVE));
@@ -116,22 +118,28 @@ impl<'a> Clauses<'a> {
         };
         let is_common = self.is(word, Traits::NOUN) && !self.is(word, Traits::ROLE | Traits::QUANTITY | Traits::VAGUE);
         lists.events.has(lemma)
-            || is_common && !lists.things.has(lemma) && (has_genitive && lists.endings.ends(lemma) || is_timed() || is_caused())
+            || is_common
+                && !lists.things.has(lemma)
+                && (has_genitive && lists.endings.ends(lemma) || is_timed() || is_caused())
     }
 
     fn is_infinitive(&self, verb: usize) -> bool {
         let is_bare = |word| self.tree.first(word, [Dep::Aux, Dep::Nsubj, Dep::NsubjPass]).is_none();
         let first = self.first_conjunct(verb);
         self.has(verb, Dep::Mark, Traits::PART)
-            || self.is(verb, Traits::INFINITIVE) && is_bare(verb) && (is_bare(first) || self.has(first, Dep::Mark, Traits::PART))
+            || self.is(verb, Traits::INFINITIVE)
+                && is_bare(verb)
+                && (is_bare(first) || self.has(first, Dep::Mark, Traits::PART))
     }
 
     /// The event that a verb only says to happen or to begin: "the wedding was held", "began to rain".
     pub fn stand_in(&self, verb: usize) -> Option<usize> {
         let lemma = self.is_verb(verb).then(|| &self.lemmas[verb])?;
         let phase = self.tree.by(verb, Dep::Xcomp).find(|&word| self.is_verb(word) && WORDS.lists.phases.has(lemma));
-        let subject = || self.subject(verb).filter(|&word| !self.is_verb(word) && WORDS.lists.events.has(&self.lemmas[word]));
-        let is_intransitive = || self.tree.by(verb, Dep::Obj).all(|object| self.is(object, Traits::TIME | Traits::BOUND));
+        let subject =
+            || self.subject(verb).filter(|&word| !self.is_verb(word) && WORDS.lists.events.has(&self.lemmas[word]));
+        let is_intransitive =
+            || self.tree.by(verb, Dep::Obj).all(|object| self.is(object, Traits::TIME | Traits::BOUND));
         phase.or_else(|| subject().filter(|_| WORDS.lists.happening.has(lemma) && is_intransitive()))
     }
 
@@ -143,7 +151,9 @@ impl<'a> Clauses<'a> {
         let mut obliques = self.tree.by(verb, Dep::Obl);
         let found = obliques
             .find_map(|phrase| Some((self.tree.by(phrase, Dep::Case).find_map(with)?, Some(phrase))))
-            .or_else(|| Some((cue(lemma).or_else(|| self.tree.by(verb, [Dep::CompoundPrt, Dep::Obj]).find_map(with))?, None)))?;
+            .or_else(|| {
+            Some((cue(lemma).or_else(|| self.tree.by(verb, [Dep::CompoundPrt, Dep::Obj]).find_map(with))?, None))
+        })?;
         // "She followed him" is an event itself.
         let is_of_events = || self.subject(verb).is_some_and(|word| WORDS.lists.events.has(&self.lemmas[word]));
         (matches!(found.0, Cue::Cause | Cue::Effect) || is_of_events()).then_some(found)
@@ -157,7 +167,8 @@ impl<'a> Clauses<'a> {
             return [agent.or(self.tree.first(verb, Dep::Obl)), control.or(self.subject(verb))];
         }
         let own = self.tree.first(verb, SUBJECTS).is_some() || self.tree.dep(verb) != Dep::Advcl;
-        let object = self.tree.by(verb, [Dep::Obj, Dep::Obl]).find(|&word| word > verb && !self.is(word, Traits::BOUND));
+        let object =
+            self.tree.by(verb, [Dep::Obj, Dep::Obl]).find(|&word| word > verb && !self.is(word, Traits::BOUND));
         [self.subject(verb).filter(|_| own), control.or(self.relating(verb).and_then(|found| found.1)).or(object)]
     }
 
@@ -175,9 +186,12 @@ impl<'a> Clauses<'a> {
 
     /// The runs of words that end in a word that introduces this one, the longest first.
     fn markers(&self, word: usize) -> impl Iterator<Item = String> {
-        let openers = self.tree.by(word, [Dep::Mark, Dep::Case, Dep::Cc, Dep::Advmod]).filter(move |&opener| opener < word);
+        let openers =
+            self.tree.by(word, [Dep::Mark, Dep::Case, Dep::Cc, Dep::Advmod]).filter(move |&opener| opener < word);
         let subject = self.tree.first(word, SUBJECTS).unwrap_or(word);
-        let ends = openers.filter(move |&opener| opener < subject).map(|opener| self.tree.by(opener, Dep::Fixed).next_back().unwrap_or(opener));
+        let ends = openers
+            .filter(move |&opener| opener < subject)
+            .map(|opener| self.tree.by(opener, Dep::Fixed).next_back().unwrap_or(opener));
         (0..LONGEST_MARKER).rev().flat_map(move |length| {
             ends.clone().filter_map(move |end| Some(self.words.forms[end.checked_sub(length)?..=end].join(" ")))
         })
@@ -185,7 +199,8 @@ impl<'a> Clauses<'a> {
 
     /// What the words that introduce this one say of it.
     pub fn cues(&self, word: usize) -> Vec<Cue> {
-        let mut found = self.markers(word).map(|marker| keys_of(&WORDS.markers, &marker)).filter(|cues| !cues.is_empty());
+        let mut found =
+            self.markers(word).map(|marker| keys_of(&WORDS.markers, &marker)).filter(|cues| !cues.is_empty());
         found.next().into_iter().flatten().copied().collect()
     }
 
@@ -249,15 +264,27 @@ impl<'a> Clauses<'a> {
         let after = |deps: Deps| self.tree.by(word, deps).find(|&other| other > word && !self.is(other, Traits::TIME));
         let object = after([Dep::Obj, Dep::Xcomp].into()).or(after(OBLIQUES)).filter(|&other| !self.is_verb(other));
         let mut rest = Vec::from_iter(self.tree.by(word, Dep::CompoundPrt));
-        rest.extend(object.into_iter().flat_map(|head| [self.marker(head, Dep::Case), self.mention(head, Extent::Genitive, &[])].concat()));
+        rest.extend(
+            object
+                .into_iter()
+                .flat_map(|head| [self.marker(head, Dep::Case), self.mention(head, Extent::Genitive, &[])].concat()),
+        );
         rest.sort_unstable();
         let with_rest = |verb: String| if rest.is_empty() { verb } else { format!("{verb} {}", text(rest.clone())) };
-        let is_passive = self.is(word, Traits::PASSIVE) || self.tree.dep(word) == Dep::Acl && self.is(word, Traits::PAST);
+        let is_passive =
+            self.is(word, Traits::PASSIVE) || self.tree.dep(word) == Dep::Acl && self.is(word, Traits::PAST);
         let verbs = self.verb_group(word).into_iter().filter(|&verb| verb == word || self.is(verb, Traits::AUX));
         Phrase {
-            subject: self.subject(word).filter(|&subject| !self.is_verb(subject)).map_or_else(|| wording.somebody.clone(), mention),
+            subject: self
+                .subject(word)
+                .filter(|&subject| !self.is_verb(subject))
+                .map_or_else(|| wording.somebody.clone(), mention),
             predicate: with_rest(text(verbs.collect())),
-            bare: with_rest(if is_passive { format!("{} {}", wording.passive, text(vec![word])) } else { self.lemmas[word].chars().take(4 * LONGEST_PHRASE).collect() }),
+            bare: with_rest(if is_passive {
+                format!("{} {}", wording.passive, text(vec![word]))
+            } else {
+                self.lemmas[word].chars().take(4 * LONGEST_PHRASE).collect()
+            }),
         }
     }
 }

@@ -65,30 +65,42 @@ impl Calendar {
             let bytes = |end: usize| scene.sentence.bytes_of(&(scene.start + start..scene.start + end));
             let is_edge = |word: usize| !clauses.is(word, Traits::ADP | Traits::PUNCT | Traits::VERB | Traits::AUX);
             let is_date = |&end: &usize| {
-                is_edge(start) && is_edge(end - 1) && !clauses.is(end - 1, Traits::DET) && value::is_date(&scene.sentence.text[bytes(end)])
+                is_edge(start)
+                    && is_edge(end - 1)
+                    && !clauses.is(end - 1, Traits::DET)
+                    && value::is_date(&scene.sentence.text[bytes(end)])
             };
             let Some(end) = (start + 1..=count.min(start + LONGEST_DATE)).rev().find(is_date) else {
                 start += 1;
                 continue;
             };
             // "The 1906 earthquake"
-            let first = start + usize::from(end == start + 2 && clauses.is(start, Traits::DET) && clauses.is(start + 1, Traits::NUM));
+            let first = start
+                + usize::from(end == start + 2 && clauses.is(start, Traits::DET) && clauses.is(start + 1, Traits::NUM));
             let bytes = scene.sentence.bytes_of(&(scene.start + first..scene.start + end));
             let (text, owner) = (&scene.sentence.text[bytes.clone()], scene.owner(&bytes));
-            let opener = |length| keys_of(&WORDS.dating, &clauses.words.forms[first.saturating_sub(length)..first].join(" "));
+            let opener =
+                |length| keys_of(&WORDS.dating, &clauses.words.forms[first.saturating_sub(length)..first].join(" "));
             let relation = [2, 1].into_iter().flat_map(opener).next();
             // A lone word may be a count or a name: "2000 attacks", "Theresa May".
             let (dep, head) = (clauses.tree.dep(first), clauses.tree.head(first));
             let is_doubtful = end == first + 1
                 && match clauses.is(first, Traits::NUM) && text.len() == 4 {
-                    true if matches!(dep, Dep::Nummod | Dep::Compound) && head > first => clauses.is(head, Traits::PLURAL),
+                    true if matches!(dep, Dep::Nummod | Dep::Compound) && head > first => {
+                        clauses.is(head, Traits::PLURAL)
+                    }
                     true => relation.is_none(),
-                    false => matches!(dep, Dep::Flat | Dep::Nsubj | Dep::NsubjPass) || !clauses.is(first, Traits::TIME | Traits::NUM),
+                    false => {
+                        matches!(dep, Dep::Flat | Dep::Nsubj | Dep::NsubjPass)
+                            || !clauses.is(first, Traits::TIME | Traits::NUM)
+                    }
                 };
             if !is_doubtful {
                 let date = self.resolve(text, owner.is_some_and(&is_future));
                 self.last = date.map(|date| (date, place));
-                found.extend(owner.map(|event| (event, Dated { relation: relation.map_or(DATE, String::as_str), bytes, date })));
+                found.extend(
+                    owner.map(|event| (event, Dated { relation: relation.map_or(DATE, String::as_str), bytes, date })),
+                );
             }
             start = end;
         }
@@ -96,15 +108,18 @@ impl Calendar {
     }
 
     fn resolve(&self, text: &str, is_future: bool) -> Option<Date> {
-        if let Some(Value::Date(date)) = value::of_argument(text, self.today.or(Some(SOME_DAY))) {
-            return Some(date);
-        }
         let last = self.last.map(|(date, _)| date);
-        if let Some(date) = last.and_then(|last| value::shifted(text, last)) {
-            return Some(date);
+        let from_writing = value::of_argument(text, self.today.or(Some(SOME_DAY)));
+        // "The next year" goes on from the last date, and "next year" from the day of writing.
+        let has_article = text.to_lowercase().split_whitespace().next() == Some(&WORDS.wording.article);
+        match (from_writing, value::shifted(text, Date::Day(SOME_DAY)).is_some()) {
+            (Some(Value::Date(date)), is_shift) if !(is_shift && has_article) => return Some(date),
+            (_, true) => return value::shifted(text, last?),
+            _ => {}
         }
         // In a story of long ago, "in March" goes on from the story's last date. After a bare year it may do either.
-        let is_distant = |date: &Date| self.today.is_none_or(|today| (today.year() - date.days().start().year()).abs() > 1);
+        let is_distant =
+            |date: &Date| self.today.is_none_or(|today| (today.year() - date.days().start().year()).abs() > 1);
         let from_today = || value::nearest(text, self.today?, is_future);
         match last.filter(|date| is_distant(date) && !is_notional(*date)) {
             Some(_) if self.today.is_some() && value::is_weekday(text) => from_today(),

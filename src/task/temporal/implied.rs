@@ -24,17 +24,23 @@ pub fn place(event: &str, sentences: &[Parsed], model: &Entailment, vectors: &Ve
         Ok(model.infer(&[(premise, format!("{event}."))])?[0].entails)
     });
     let entailed = read.collect::<Result<Vec<f32>>>()?;
-    let gains = std::iter::once(&UNSUPPORTED).chain(&entailed).zip(&entailed).map(|(before, now)| ENTAILMENT_SHARPNESS * (now - before));
+    let gains = std::iter::once(&UNSUPPORTED)
+        .chain(&entailed)
+        .zip(&entailed)
+        .map(|(before, now)| ENTAILMENT_SHARPNESS * (now - before));
     let vectors = vectors.of(texts.iter().copied().chain([event]))?;
     let likenesses = texts.iter().map(|text| LIKENESS_SHARPNESS * dot(&vectors[text], &vectors[event]));
     let [entailed, similar] = [softmax(gains), softmax(likenesses)].map(|shares| {
         // The share of the sentences before each, less that of those after it.
-        let leads = shares.iter().scan(0.0, |before, share| Some(2.0 * std::mem::replace(before, *before + share) + share - 1.0));
+        let leads = shares
+            .iter()
+            .scan(0.0, |before, share| Some(2.0 * std::mem::replace(before, *before + share) + share - 1.0));
         Vec::from_iter(leads)
     });
     let judged = |place: usize| {
         let along = if texts.len() > 1 { place as f32 / (texts.len() - 1) as f32 - 0.5 } else { 0.0 };
-        let terms = vec![("entailed-by", entailed[place]), ("similar-to", similar[place]), ("place", along), ("bias", 1.0)];
+        let terms =
+            vec![("entailed-by", entailed[place]), ("similar-to", similar[place]), ("place", along), ("bias", 1.0)];
         ["start", "end"].map(|name| Judgement::new(name, terms.clone()))
     };
     Ok((0..texts.len()).map(judged).collect())

@@ -29,7 +29,10 @@ pub fn duration(text: &str) -> Option<f64> {
 /// The seconds between the times of "twice a week" or "every three days".
 pub fn period(text: &str) -> Option<f64> {
     let mut patterns = PATTERNS.iter().filter(|(aspect, _)| *aspect == Aspect::Frequency);
-    let (number, bytes) = patterns.by_ref().enumerate().find_map(|(number, (_, pattern))| Some((number, pattern.find(text).next()?.0)))?;
+    let (number, bytes) = patterns
+        .by_ref()
+        .enumerate()
+        .find_map(|(number, (_, pattern))| Some((number, pattern.find(text).next()?.0)))?;
     let (unit, counts) = counted(&text[bytes])?;
     // The first pattern counts the times, and then the units.
     let (times, units) = counts.split_at(usize::from(number == 0).min(counts.len()));
@@ -43,5 +46,7 @@ pub fn hour(text: &str) -> Option<f64> {
         Some(hour % 12.0 + if found.name("pm").is_some() { 12.0 } else { 0.0 })
     });
     let on_the_clock = || text.split_once(':')?.0.parse().ok().filter(|hour| (0.0..24.0).contains(hour));
-    clock.or_else(on_the_clock).or_else(|| text.split_whitespace().find_map(|word| WORDS.hours.get(&word.to_lowercase())))
+    clock
+        .or_else(on_the_clock)
+        .or_else(|| text.split_whitespace().find_map(|word| WORDS.hours.get(&word.to_lowercase())))
 }

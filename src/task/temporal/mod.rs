@@ -36,8 +36,20 @@ pub const CAUSES: &str = "causes";
 pub const ENDS: [&str; 2] = ["ends before", "ends after"];
 /// All that the task gives.
 pub const RELATIONS: [&str; 14] = [
-    BEFORE, AFTER, EQUAL, VAGUE, SUBEVENT, CAUSES, ENDS[0], ENDS[1], dates::DATE, "since", "until", "duration",
-    "frequency", "typical time",
+    BEFORE,
+    AFTER,
+    EQUAL,
+    VAGUE,
+    SUBEVENT,
+    CAUSES,
+    ENDS[0],
+    ENDS[1],
+    dates::DATE,
+    "since",
+    "until",
+    "duration",
+    "frequency",
+    "typical time",
 ];
 /// Log-odds. An order that is no likelier than this is vague.
 const LEAST_ORDER: f32 = 0.6;
@@ -137,22 +149,34 @@ impl TemporalFinder {
             scored.extend(self.placed(story, sentences, event, [number, implied.len()])?);
         }
         // A vague order is no evidence against another.
-        let (vague, scored): (Vec<_>, Vec<_>) = scored.into_iter().partition(|(_, triple)| triple.relation.text == VAGUE);
+        let (vague, scored): (Vec<_>, Vec<_>) =
+            scored.into_iter().partition(|(_, triple)| triple.relation.text == VAGUE);
         let is_order = |fact: &Fact| [BEFORE, AFTER, EQUAL].contains(&CONSTRAINTS.name(fact.relation));
         let ordered = scored.iter().filter(|(fact, _)| is_order(fact)).chain(&vague);
         let ordered = HashSet::<_>::from_iter(ordered.map(|(fact, _)| fact.pair));
         let gives = |fact: Fact| match CONSTRAINTS.name(fact.relation) {
             SUBEVENT => true,
-            name => ordered.contains(&fact.pair) && (is_order(&fact) || ENDS.contains(&name) && fact.pair[0] < implied.len()),
+            name => {
+                ordered.contains(&fact.pair)
+                    && (is_order(&fact) || ENDS.contains(&name) && fact.pair[0] < implied.len())
+            }
         };
-        let mut decoded = Decoder { constraints: &CONSTRAINTS, reach: Reach::Near, admits: &|_| true, gives: &gives }.decode(scored)?;
-        let settled = HashSet::<_>::from_iter(decoded.iter().filter(|(fact, _)| is_order(fact)).flat_map(|(fact, _)| [fact.pair, fact.reversed().pair]));
+        let mut decoded = Decoder { constraints: &CONSTRAINTS, reach: Reach::Near, admits: &|_| true, gives: &gives }
+            .decode(scored)?;
+        let settled = HashSet::<_>::from_iter(
+            decoded.iter().filter(|(fact, _)| is_order(fact)).flat_map(|(fact, _)| [fact.pair, fact.reversed().pair]),
+        );
         decoded.extend(vague.into_iter().filter(|(fact, _)| !settled.contains(&fact.pair)));
         Ok(decoded.into_iter().map(|(_, triple)| triple).collect())
     }
 
     /// A pair gets an order, unless one is part of the other, and perhaps a cause.
-    fn chosen(&self, story: &Story, pair: [usize; 2], Evidence { before, equal, causes, subevent }: Evidence) -> Vec<Scored> {
+    fn chosen(
+        &self,
+        story: &Story,
+        pair: [usize; 2],
+        Evidence { before, equal, causes, subevent }: Evidence,
+    ) -> Vec<Scored> {
         let scored = |relation, pair: [usize; 2], judgement: &Judgement| {
             let [subject, object] = pair.map(|event| &story.events[event]);
             let later = if subject.place > object.place { subject } else { object };
@@ -175,7 +199,8 @@ impl TemporalFinder {
             () if likelier.log_odds() >= LEAST_ORDER || !self.wants(VAGUE) => scored(relation, pair, &likelier),
             () => {
                 let (fact, triple) = scored(VAGUE, pair, &likelier);
-                let explain = triple.explain.map(|explanation| Explanation { log_odds: BTreeMap::new(), ..explanation });
+                let explain =
+                    triple.explain.map(|explanation| Explanation { log_odds: BTreeMap::new(), ..explanation });
                 (fact, Triple { score: rounded(2.0 - 2.0 * triple.score), explain, ..triple })
             }
         };
@@ -185,10 +210,16 @@ impl TemporalFinder {
     /// An implied event against each main or given one. `numbers` are its own, and that of the story's first event.
     fn placed(&self, story: &Story, sentences: &[Parsed], event: &str, numbers: [usize; 2]) -> Result<Vec<Scored>> {
         let Some((model, vectors)) = self.entailment.as_ref().zip(self.vectors.as_ref()) else {
-            return Err(Error::input("", "an implied event needs the models; leave out --preset fast, and ask for `before`"));
+            return Err(Error::input(
+                "",
+                "an implied event needs the models; leave out --preset fast, and ask for `before`",
+            ));
         };
         if event.len() > LONGEST_IMPLIED || !event.contains(char::is_alphanumeric) {
-            return Err(Error::input("", format!("give an implied event as one sentence of up to {LONGEST_IMPLIED} bytes")));
+            return Err(Error::input(
+                "",
+                format!("give an implied event as one sentence of up to {LONGEST_IMPLIED} bytes"),
+            ));
         }
         let (places, mut scored) = (implied::place(event, sentences, model, vectors)?, Vec::new());
         let is_compared = |(_, other): &(usize, &Event)| other.given.is_some() || other.is_main && !other.is_denied;
@@ -196,7 +227,8 @@ impl TemporalFinder {
             for (judgement, relations) in places[other.place].iter().zip([[BEFORE, AFTER], ENDS]) {
                 let (relation, judgement) = judgement.clone().likelier(relations);
                 let subject = Argument { text: event.trim().to_owned(), ..Argument::default() };
-                let triple = Triple { estimated: true, ..self.triple(other, subject, relation, trigger(other), &judgement) };
+                let triple =
+                    Triple { estimated: true, ..self.triple(other, subject, relation, trigger(other), &judgement) };
                 scored.push((fact(relation, [numbers[0], numbers[1] + number]), triple));
             }
         }
@@ -215,21 +247,35 @@ impl TemporalFinder {
         for event in events {
             for dated in &event.dates {
                 let value = dated.value().map(|date| date.to_string());
-                triples.push(of(event, dated.relation, Argument { value, ..argument(event.sentence, dated.bytes.clone()) }, &pattern));
+                triples.push(of(
+                    event,
+                    dated.relation,
+                    Argument { value, kind: Some(dates::DATE.to_owned()), ..argument(event.sentence, dated.bytes.clone()) },
+                    &pattern,
+                ));
             }
             for aspect in Aspect::ALL.into_iter().filter(|aspect| self.wants(aspect.relation())) {
                 match event.stated.iter().find(|stated| stated.0 == aspect) {
-                    Some((_, bytes)) => triples.push(of(event, aspect.relation(), argument(event.sentence, bytes.clone()), &pattern)),
+                    Some((_, bytes)) => {
+                        triples.push(of(event, aspect.relation(), argument(event.sentence, bytes.clone()), &pattern))
+                    }
                     None if event.is_denied => {}
                     None => {
-                        let slots = Slots { subject: &event.phrase.subject, object: &event.phrase.bare, ..Slots::default() };
-                        open.push((event, aspect, slots.fill(&WORDS.scales[&aspect].questions[usize::from(event.is_noun)])));
+                        let slots =
+                            Slots { subject: &event.phrase.subject, object: &event.phrase.bare, ..Slots::default() };
+                        open.push((
+                            event,
+                            aspect,
+                            slots.fill(&WORDS.scales[&aspect].questions[usize::from(event.is_noun)]),
+                        ));
                     }
                 }
             }
         }
         let Some(model) = &self.typical else { return Ok(triples) };
-        let asked = open.iter().map(|(event, aspect, question)| (*aspect, &event.sentence.text[event.context()], question.as_str()));
+        let asked = open
+            .iter()
+            .map(|(event, aspect, question)| (*aspect, &event.sentence.text[event.context()], question.as_str()));
         for (estimate, (event, aspect, _)) in model.estimate(&Vec::from_iter(asked))?.into_iter().zip(&open) {
             let (answer, score) = estimate.answer();
             triples.push(Triple {
@@ -243,12 +289,29 @@ impl TemporalFinder {
     }
 
     /// `event` gives it its sentence.
-    fn triple(&self, event: &Event, subject: Argument, relation: &str, object: Argument, judgement: &Judgement) -> Triple {
+    fn triple(
+        &self,
+        event: &Event,
+        subject: Argument,
+        relation: &str,
+        object: Argument,
+        judgement: &Judgement,
+    ) -> Triple {
         let slots = (subject, Relation { text: relation.to_owned(), spans: Vec::new() }, object);
         let log_odds = || judgement.weighed().map(|(name, term)| (name.to_owned(), term)).collect();
         Triple {
-            explain: self.explain.then(|| Explanation { asked: judgement.asked.clone(), log_odds: log_odds(), ..Explanation::default() }),
-            ..Triple::new(Task::Temporal, event.sentence.doc.clone(), Arc::new(event.sentence.evidence()), slots, judgement.score())
+            explain: self.explain.then(|| Explanation {
+                asked: judgement.asked.clone(),
+                log_odds: log_odds(),
+                ..Explanation::default()
+            }),
+            ..Triple::new(
+                Task::Temporal,
+                event.sentence.doc.clone(),
+                Arc::new(event.sentence.evidence()),
+                slots,
+                judgement.score(),
+            )
         }
     }
 }

@@ -52,8 +52,11 @@ impl Story<'_> {
         link(&|event| event.given.is_some(), GIVEN_NEIGHBOURS, usize::MAX);
         link(&|event| event.dates.iter().any(|dated| dated.start().is_some()), DATED_NEIGHBOURS, usize::MAX);
         let above = self.events.iter().enumerate().filter_map(|(own, event)| Some([own, event.governor?.0]));
-        let linked = above.chain(self.cues.iter().map(|(pair, _)| *pair)).map(|[one, other]| [one.min(other), one.max(other)]);
-        pairs.extend(linked.filter(|pair| pair[0] != pair[1] && pair.iter().all(|&event| !self.events[event].is_denied)));
+        let linked =
+            above.chain(self.cues.iter().map(|(pair, _)| *pair)).map(|[one, other]| [one.min(other), one.max(other)]);
+        pairs.extend(
+            linked.filter(|pair| pair[0] != pair[1] && pair.iter().all(|&event| !self.events[event].is_denied)),
+        );
         pairs.into_iter().collect()
     }
 
@@ -79,8 +82,11 @@ impl Story<'_> {
         });
         let starts = [one, other].map(|event| event.dates.iter().find_map(Dated::start));
         let date = starts[0].zip(starts[1]).map_or(0.0, |(one, other)| dates::order(one, other));
-        let is_one_day = date == 0.0 && (one.place.abs_diff(other.place) <= 1 && other.dates.is_empty() || starts[0].is_some() && starts[0] == starts[1]);
-        let clock = one.hour.zip(other.hour).filter(|_| is_one_day).map_or(0.0, |(one, other)| (other - one).clamp(-1.0, 1.0));
+        let is_one_day = date == 0.0
+            && (one.place.abs_diff(other.place) <= 1 && other.dates.is_empty()
+                || starts[0].is_some() && starts[0] == starts[1]);
+        let clock =
+            one.hour.zip(other.hour).filter(|_| is_one_day).map_or(0.0, |(one, other)| (other - one).clamp(-1.0, 1.0));
         let time = |tense| match tense {
             Tense::Pluperfect => -2.0,
             Tense::Past | Tense::Perfect => -1.0,
@@ -92,7 +98,8 @@ impl Story<'_> {
         let speech = |is_content: bool| {
             signed(&|[told, telling]| {
                 let (event, saying) = (&self.events[told], &self.events[telling]);
-                let is_over = event.tense != Some(Tense::Future) && event.governor.is_none_or(|(_, role)| role != Role::Outcome);
+                let is_over =
+                    event.tense != Some(Tense::Future) && event.governor.is_none_or(|(_, role)| role != Role::Outcome);
                 f32::from(saying.is_saying && !event.is_saying && is_over && event.said_by.is_some() == is_content)
             })
         };
@@ -101,7 +108,8 @@ impl Story<'_> {
             (_, Some(Role::Sequel | Role::Adjunct)) | (Some(Role::Background), _) => 1.0,
             _ => 0.0,
         });
-        let is_narrated = [one, other].iter().all(|event| event.is_main && event.tense == Some(Tense::Past)) && one.is_saying == other.is_saying;
+        let is_narrated = [one, other].iter().all(|event| event.is_main && event.tense == Some(Tense::Past))
+            && one.is_saying == other.is_saying;
         let forward = if pair[0] < pair[1] { 1.0 } else { -1.0 };
         vec![
             ("connective", connective),
@@ -145,7 +153,8 @@ impl TemporalFinder {
         let is_near = one.place.abs_diff(other.place) <= 1;
         let is_apart = ["date", "clock", "connective"].iter().any(|term| before.term(term) != 0.0);
         let together = f32::from(story.says_either(pair, Cue::Together));
-        let equal = Judgement::new("equal", vec![("connective", together), ("apart", f32::from(is_apart)), ("bias", 1.0)]);
+        let equal =
+            Judgement::new("equal", vec![("connective", together), ("apart", f32::from(is_apart)), ("bias", 1.0)]);
 
         // The model is asked only what the words leave open.
         let is_open = self.entailment.is_some()
@@ -154,22 +163,27 @@ impl TemporalFinder {
             && !one.is_saying
             && !other.is_saying
             && !story.says_either(pair, Cue::Unrelated)
-            && ways.iter().all(|&way| !story.says_cause(way) && !story.says(way, Cue::Whole) && story.role(way) != Some(Role::Argument));
+            && ways.iter().all(|&way| {
+                !story.says_cause(way) && !story.says(way, Cue::Whole) && story.role(way) != Some(Role::Argument)
+            });
         let mut questions: Vec<(&mut Judgement, String)> = Vec::new();
         let judged = |name, is_said: bool, is_hinted: bool, may_be: bool| {
             let terms = vec![("connective", f32::from(is_said)), ("hint", f32::from(is_hinted)), ("bias", 1.0)];
             (is_said || is_open && may_be).then(|| Judgement::new(name, terms))
         };
         let mut causes = [(ways[0], 1.0), (ways[1], -1.0)].map(|([cause, effect], sign)| {
-            let is_hinted = story.says([cause, effect], Cue::MaybeCause) || story.role([effect, cause]) == Some(Role::Adjunct);
-            let may_be = sign * before.log_odds() > -CERTAIN && (is_hinted || cause < effect || one.place != other.place);
+            let is_hinted =
+                story.says([cause, effect], Cue::MaybeCause) || story.role([effect, cause]) == Some(Role::Adjunct);
+            let may_be =
+                sign * before.log_odds() > -CERTAIN && (is_hinted || cause < effect || one.place != other.place);
             judged("cause", story.says_cause([cause, effect]), is_hinted, may_be).filter(|_| self.wants(super::CAUSES))
         });
         let mut subevent = ways.map(|[part, whole]| {
             let is_adjunct = story.role([part, whole]) == Some(Role::Adjunct);
             let is_hinted = story.says([whole, part], Cue::MaybeWhole) || is_adjunct;
             let may_be = (story.events[whole].is_noun || is_adjunct) && !is_apart;
-            judged("subevent", story.says([whole, part], Cue::Whole), is_hinted, may_be).filter(|_| self.wants(super::SUBEVENT))
+            judged("subevent", story.says([whole, part], Cue::Whole), is_hinted, may_be)
+                .filter(|_| self.wants(super::SUBEVENT))
         });
         if is_open {
             for (judgement, [cause, effect]) in causes.iter_mut().zip(ways) {
@@ -182,7 +196,8 @@ impl TemporalFinder {
         let Some(model) = &self.entailment else { return Ok(Evidence { before, equal, causes, subevent }) };
         let is_unsettled = is_near && together == 0.0 && before.log_odds().abs() < SETTLED;
         let orders = ways.iter().filter(|_| is_unsettled).map(|&way| story.hypothesis(&wording.before, way));
-        let (premise, hypotheses) = (story.premise(pair), questions.iter().map(|question| question.1.clone()).chain(orders));
+        let (premise, hypotheses) =
+            (story.premise(pair), questions.iter().map(|question| question.1.clone()).chain(orders));
         let asked = Vec::from_iter(hypotheses.map(|hypothesis| (premise.clone(), hypothesis)));
         let found = model.infer(&asked)?;
         let count = questions.len();

@@ -45,7 +45,8 @@ impl Event<'_> {
     /// Bytes of its sentence.
     pub fn context(&self) -> Range<usize> {
         let words = self.sentence.words_of(&self.bytes);
-        self.sentence.bytes_of(&(words.start.saturating_sub(CONTEXT)..self.sentence.word_bytes.len().min(words.end + CONTEXT)))
+        self.sentence
+            .bytes_of(&(words.start.saturating_sub(CONTEXT)..self.sentence.word_bytes.len().min(words.end + CONTEXT)))
     }
 }
 
@@ -87,10 +88,13 @@ impl Scene<'_> {
         let mut below = head;
         for word in clauses.tree.ancestry(head).skip(1) {
             let dep = clauses.tree.dep(std::mem::replace(&mut below, word));
-            let is_attribute = IN_PHRASE.has(dep) || dep == Dep::NmodPoss || clauses.has(head, Dep::Case, Traits::GENITIVE);
+            let is_attribute =
+                IN_PHRASE.has(dep) || dep == Dep::NmodPoss || clauses.has(head, Dep::Case, Traits::GENITIVE);
             match self.event(word) {
                 Some(event) if !own.contains(&(self.start + word)) => return Some(event),
-                _ if clauses.is_predicate(word) => return self.event(clauses.relating(word).and(clauses.relata(word)[1])?),
+                _ if clauses.is_predicate(word) => {
+                    return self.event(clauses.relating(word).and(clauses.relata(word)[1])?);
+                }
                 _ if is_attribute && !clauses.is(word, Traits::TIME | Traits::NUM) => return None,
                 _ => {}
             }
@@ -111,13 +115,17 @@ impl Scene<'_> {
             let is_own = self.event(below) == own;
             if is_own || !clauses.is_predicate(below) && !clauses.is_verb(word) {
                 let found = clauses.cues(below);
-                if !cues.iter().any(|cue| *cue < Cue::MaybeCause) && (is_own || found.iter().any(|cue| *cue < Cue::MaybeCause)) {
+                if !cues.iter().any(|cue| *cue < Cue::MaybeCause)
+                    && (is_own || found.iter().any(|cue| *cue < Cue::MaybeCause))
+                {
                     cues = found;
                 }
             }
             role = if is_own { Some(clauses.role(below)) } else { role };
             let siblings = clauses.tree.by(above, Dep::Conj).rev().filter(|&other| is_listed && other < below);
-            if let Some(event) = siblings.chain([above]).filter_map(|other| self.event(other)).find(|&event| Some(event) != own) {
+            if let Some(event) =
+                siblings.chain([above]).filter_map(|other| self.event(other)).find(|&event| Some(event) != own)
+            {
                 return Some(if is_direct { (event, role?, cues) } else { (event, Role::Other, Vec::new()) });
             }
             is_direct &= !clauses.is_predicate(above) || self.event(above) == own;
@@ -129,15 +137,20 @@ impl Scene<'_> {
         let (clauses, tree) = (self.clauses, &self.clauses.tree);
         let verb = tree.ancestry(word).find_map(|clause| {
             let above = Some(tree.head(clause)).filter(|_| matches!(tree.dep(clause), Dep::Ccomp | Dep::Parataxis));
-            let is_remark = |&verb: &usize| !clauses.is(verb, Traits::HAS_CLAUSE) && tree.ancestry(word).all(|above| above != verb);
-            above.into_iter().chain(tree.by(clause, Dep::Parataxis).filter(is_remark)).find(|&verb| clauses.is_saying(verb))
+            let is_remark =
+                |&verb: &usize| !clauses.is(verb, Traits::HAS_CLAUSE) && tree.ancestry(word).all(|above| above != verb);
+            above
+                .into_iter()
+                .chain(tree.by(clause, Dep::Parataxis).filter(is_remark))
+                .find(|&verb| clauses.is_saying(verb))
         });
         self.event(verb?)
     }
 
     /// The events of a word, of the phrase that completes it ("a week of rain"), and of the list that it starts.
     fn listed(&self, word: usize) -> Vec<usize> {
-        let of_item = |item| self.event(item).or_else(|| self.clauses.tree.by(item, Dep::Nmod).find_map(|word| self.event(word)));
+        let of_item =
+            |item| self.event(item).or_else(|| self.clauses.tree.by(item, Dep::Nmod).find_map(|word| self.event(word)));
         self.clauses.items(word).filter_map(of_item).collect()
     }
 }
@@ -148,13 +161,18 @@ impl<'a> Story<'a> {
         let calendar = Calendar::new(sentences[0].sentence.date().or(date));
         let mut story = Self { events: Vec::new(), cues: BTreeSet::new(), calendar, last_main: None };
         for (place, Parsed { sentence, passages, .. }) in sentences.iter().enumerate() {
-            let stated = PATTERNS.iter().flat_map(|(aspect, pattern)| pattern.find(&sentence.text).map(|(bytes, _)| (*aspect, bytes)));
-            let adverbials = ADVERBIALS.iter().flat_map(|(cue, pattern)| pattern.find(&sentence.text).map(|(bytes, _)| (*cue, bytes)));
+            let stated = PATTERNS
+                .iter()
+                .flat_map(|(aspect, pattern)| pattern.find(&sentence.text).map(|(bytes, _)| (*aspect, bytes)));
+            let adverbials = ADVERBIALS
+                .iter()
+                .flat_map(|(cue, pattern)| pattern.find(&sentence.text).map(|(bytes, _)| (*cue, bytes)));
             let (stated, adverbials) = (Vec::from_iter(stated), Vec::from_iter(adverbials));
             for passage in passages {
                 passage.read(sentence, |reading, renderer| {
                     let clauses = &Clauses::new(reading, renderer);
-                    let mut scene = Scene { clauses, sentence, start: passage.passage.range.start, events: BTreeMap::new() };
+                    let mut scene =
+                        Scene { clauses, sentence, start: passage.passage.range.start, events: BTreeMap::new() };
                     story.add_events(&mut scene, sentence, place);
                     story.add_links(&scene, &adverbials, place);
                     story.add_times(&scene, &stated, place);
@@ -173,7 +191,9 @@ impl<'a> Story<'a> {
         let mut found: Vec<(usize, Range<usize>, Option<usize>)> = match &sentence.given {
             Some(given) => {
                 let mentions = given.mentions.iter().enumerate();
-                mentions.filter_map(|(number, (bytes, _))| Some((scene.head(bytes)?, bytes.clone(), Some(number)))).collect()
+                mentions
+                    .filter_map(|(number, (bytes, _))| Some((scene.head(bytes)?, bytes.clone(), Some(number))))
+                    .collect()
             }
             None => {
                 let words = tree.words().filter(|&word| clauses.is_event(word));
@@ -194,7 +214,7 @@ impl<'a> Story<'a> {
                 is_noun: !clauses.is_verb(word),
                 is_saying: clauses.is_saying(word),
                 is_main: false,
-                is_denied: given.is_none() && clauses.is_denied(word),
+                is_denied: given.is_none() && meaning.negated,
                 modality: meaning.modality,
                 governor: None,
                 said_by: None,
@@ -227,11 +247,17 @@ impl<'a> Story<'a> {
             let subjects = match subject {
                 Some(word) if clauses.is(word, Traits::DEICTIC | Traits::NEUTER) => Vec::from_iter(previous),
                 Some(word) if !scene.listed(word).is_empty() || tree.dep(verb) != Dep::AclRelcl => scene.listed(word),
-                _ => Vec::from_iter(tree.ancestry(verb).find(|&word| word != verb && clauses.is_verb(word)).and_then(|word| scene.event(word))),
+                _ => Vec::from_iter(
+                    tree.ancestry(verb)
+                        .find(|&word| word != verb && clauses.is_verb(word))
+                        .and_then(|word| scene.event(word)),
+                ),
             };
-            let cue = if clauses.is_denied(verb) { Cue::Unrelated } else { cue };
+            let cue = if Meaning::of_word(clauses, verb).negated { Cue::Unrelated } else { cue };
             for object in object.into_iter().flat_map(|word| scene.listed(word)) {
-                self.cues.extend(subjects.iter().filter(|&&subject| subject != object).map(|&subject| ([subject, object], cue)));
+                self.cues.extend(
+                    subjects.iter().filter(|&&subject| subject != object).map(|&subject| ([subject, object], cue)),
+                );
             }
         }
         for (cue, bytes) in adverbials {
@@ -242,7 +268,8 @@ impl<'a> Story<'a> {
             };
             self.cues.extend(other.map(|other| ([own, other], *cue)));
         }
-        let mains = scene.events.values().copied().filter(|&event| self.events[event].is_main && !self.events[event].is_denied);
+        let mains =
+            scene.events.values().copied().filter(|&event| self.events[event].is_main && !self.events[event].is_denied);
         self.last_main = mains.max_by_key(|&event| (!self.events[event].is_saying, event)).or(self.last_main);
     }
 
@@ -252,12 +279,16 @@ impl<'a> Story<'a> {
             // The patterns come in order of merit.
             if event.stated.iter().all(|(known, _)| known != aspect) {
                 event.stated.push((*aspect, bytes.clone()));
-                event.hour = event.hour.or(measure::hour(&scene.sentence.text[bytes.clone()]).filter(|_| *aspect == Aspect::Time));
+                event.hour = event
+                    .hour
+                    .or(measure::hour(&scene.sentence.text[bytes.clone()]).filter(|_| *aspect == Aspect::Time));
             }
         }
         let is_future = |event: usize| matches!(self.events[event].tense, Some(Tense::Future | Tense::Present));
         for (event, dated) in self.calendar.read(scene, place, is_future) {
-            let is_habit = |(aspect, bytes): &(Aspect, Range<usize>)| *aspect == Aspect::Frequency && bytes.contains(&dated.bytes.start);
+            let is_habit = |(aspect, bytes): &(Aspect, Range<usize>)| {
+                *aspect == Aspect::Frequency && bytes.contains(&dated.bytes.start)
+            };
             if !stated.iter().any(is_habit) {
                 self.events[event].dates.push(dated);
             }

@@ -52,7 +52,8 @@ impl Typical {
         let tokenizer = self.0.tokenizer();
         let masked = |&(aspect, context, question): &(Aspect, &str, &str)| {
             let (before, after) = WORDS.scales[&aspect].cloze.split_once(MASK).expect("a cloze has a mask");
-            let before = tokenizer.text(Slots { context, subject: question, ..Slots::default() }.fill(before).trim_end());
+            let before =
+                tokenizer.text(Slots { context, subject: question, ..Slots::default() }.fill(before).trim_end());
             let before = &before[before.len().saturating_sub(self.0.window() - RESERVED)..];
             let pieces = tokenizer.marked(&[before, &[self.0.mask], &tokenizer.text(after)].concat(), None);
             Masked { pieces, asked: vec![tokenizer.leading_marks().len() + before.len()] }
@@ -60,7 +61,10 @@ impl Typical {
         let found = self.0.read(&Vec::from_iter(asked.iter().map(masked)), |number, _, all| {
             let (aspect, _, question) = asked[number];
             let scale = &WORDS.scales[&aspect];
-            let logits = scale.answers.iter().map(|answer| SHARPNESS * all[tokenizer.text(&format!(" {}", answer.0))[0] as usize]);
+            let logits = scale
+                .answers
+                .iter()
+                .map(|answer| SHARPNESS * all[tokenizer.text(&format!(" {}", answer.0))[0] as usize]);
             let cloze = Slots { subject: question, ..Slots::default() }.fill(&scale.cloze).trim().to_owned();
             Estimate { aspect, probabilities: super::softmax(logits), cloze }
         })?;

@@ -138,12 +138,14 @@ pub struct Pattern(Regex);
 impl Pattern {
     fn new(text: &str) -> Self {
         let expand = |text: &String| {
-            let expanded = WORDS.parts.iter().fold(text.clone(), |text, (name, part)| text.replace(&format!("<{name}>"), part));
+            let expanded =
+                WORDS.parts.iter().fold(text.clone(), |text, (name, part)| text.replace(&format!("<{name}>"), part));
             (expanded != *text).then_some(expanded)
         };
         let text = std::iter::successors(Some(text.to_owned()), expand).last().unwrap_or_default();
         // Classes of ASCII alone compile several times faster.
-        let text = text.replace(r"\w", "[a-z]").replace(r"\d", "[0-9]").replace(r"\b", r"(?-u:\b)").replace(' ', r"(?:\s+)");
+        let text =
+            text.replace(r"\w", "[a-z]").replace(r"\d", "[0-9]").replace(r"\b", r"(?-u:\b)").replace(' ', r"(?:\s+)");
         Self(Regex::new(&format!(r"(?i)(?-u:\b)(?:{text})(?-u:\b{{end-half}})")).expect("the patterns are valid"))
     }
 
