@@ -44,7 +44,9 @@ fn consequences(relations: &Relations, mut facts: BTreeSet<Plain>) -> Option<BTr
             let itself = entry.transitive.then(|| vec![name.clone(); 2]);
             for chain in entry.implied_by.iter().chain(&itself).filter(|chain| chain[0] == *first) {
                 let ends = match chain.get(1) {
-                    Some(second) => facts.range((second.clone(), *b, 0)..(second.clone(), b + 1, 0)).map(|it| it.2).collect(),
+                    Some(second) => {
+                        facts.range((second.clone(), *b, 0)..(second.clone(), b + 1, 0)).map(|it| it.2).collect()
+                    }
                     None => vec![*b],
                 };
                 more.extend(ends.into_iter().filter(|c| c != a).map(|c| (name.clone(), *a, c)));
@@ -71,7 +73,8 @@ fn random_schema(random: &mut fastrand::Rng) -> Relations {
             let [one, other, third] = [(); 3].map(|()| ["a", "b", "c"][random.usize(..3)]);
             let lines = ["symmetric", "asymmetric", "transitive", "functional"].map(|key| format!("{key} = true"));
             let chains = [format!("implied_by = [['{one}']]"), format!("implied_by = [['{one}', '{other}']]")];
-            let named = [format!("inverse = '{other}'"), format!("excludes = ['{third}']"), chains[random.usize(..2)].clone()];
+            let named =
+                [format!("inverse = '{other}'"), format!("excludes = ['{third}']"), chains[random.usize(..2)].clone()];
             let chosen = Vec::from_iter(lines.into_iter().chain(named).filter(|_| random.f32() < 0.3));
             text += &format!("[relations.{name}]\n{}\n", chosen.join("\n"));
         }
@@ -95,7 +98,8 @@ fn the_output_is_the_best_set_that_breaks_no_constraint_and_accounts_for_the_res
             ((name, subject, (subject + random.usize(1..4)) % 4), 0.55 + 0.4 * random.f32())
         }));
         let decoded = decode(&relations, &found, Reach::All);
-        let (all, kept) = (BTreeSet::from_iter(decoded.iter().map(plain)), Vec::from_iter(decoded.iter().filter(is_found)));
+        let (all, kept) =
+            (BTreeSet::from_iter(decoded.iter().map(plain)), Vec::from_iter(decoded.iter().filter(is_found)));
         let follows = consequences(&relations, kept.iter().copied().map(plain).collect()).expect("nothing is broken");
         let is_given = |(name, a, b): &Plain| {
             let is_symmetric = relations[name].symmetric || relations[name].inverse.as_ref() == Some(name);
@@ -104,8 +108,11 @@ fn the_output_is_the_best_set_that_breaks_no_constraint_and_accounts_for_the_res
         assert!(all.is_subset(&follows) && follows.iter().all(is_given), "{relations:?} {found:?}");
 
         let weight = |facts: &BTreeSet<Plain>| facts.iter().map(|fact| log_odds(found[fact])).sum::<f32>();
-        let subset = |bits: u32| BTreeSet::from_iter(found.keys().zip(0..).filter(|it| bits >> it.1 & 1 == 1).map(|it| it.0.clone()));
-        let allowed = (0..1 << found.len()).map(subset).filter(|facts| consequences(&relations, facts.clone()).is_some());
+        let subset = |bits: u32| {
+            BTreeSet::from_iter(found.keys().zip(0..).filter(|it| bits >> it.1 & 1 == 1).map(|it| it.0.clone()))
+        };
+        let allowed =
+            (0..1 << found.len()).map(subset).filter(|facts| consequences(&relations, facts.clone()).is_some());
         let best = allowed.map(|facts| weight(&facts)).fold(0.0, f32::max);
         assert!(weight(&kept.iter().copied().map(plain).collect()) > best - 0.01, "{relations:?} {found:?}");
 
@@ -159,7 +166,8 @@ fn noisy_orders(events: usize) -> BTreeMap<Plain, f32> {
 fn decoding_mends_noisy_orders_with_conclusions_in_proportion_to_the_events() {
     let found = noisy_orders(500);
     let decoded = decode(&temporal(), &found, Reach::Near);
-    let right = |facts: BTreeSet<Plain>| found.keys().filter(|(_, a, b)| facts.contains(&("before".into(), *a, *b))).count();
+    let right =
+        |facts: BTreeSet<Plain>| found.keys().filter(|(_, a, b)| facts.contains(&("before".into(), *a, *b))).count();
     assert!(right(decoded.iter().map(plain).collect()) > right(found.keys().cloned().collect()));
     assert!(decoded.len() <= 4 * found.len(), "{}", decoded.len());
 }
@@ -172,7 +180,10 @@ fn a_contradictory_schema_is_refused_with_its_lines() {
         ("[relations.a]\ntransitive = true\nfunctional = true", &[2, 3]),
         ("[relations.a]\nexcludes = ['a']", &[2]),
         ("[relations.a]\nsymmetric = true\ninverse = 'b'\n[relations.b]", &[2, 3]),
-        ("[relations.a]\ntransitive = true\n[relations.b]\nimplied_by = [['a']]\n[relations.c]\nimplied_by = [['b']]\nexcludes = ['a']", &[4, 6, 7]),
+        (
+            "[relations.a]\ntransitive = true\n[relations.b]\nimplied_by = [['a']]\n[relations.c]\nimplied_by = [['b']]\nexcludes = ['a']",
+            &[4, 6, 7],
+        ),
         ("[relations.a]\ninverse = 'b'\n[relations.b]\n[relations.c]\ninverse = 'b'", &[2, 5]),
         ("[entities.x]\n[entities.y]\n[relations.a]\nsubject = ['x']\nobject = ['y']\nsymmetric = true", &[4, 5, 6]),
     ];
@@ -180,11 +191,13 @@ fn a_contradictory_schema_is_refused_with_its_lines() {
         let path = write(folder.path(), "logic.toml", schema);
         let refusal = run(t2t("extract --task relation --schema").arg(path), "").failed(2, &["conflict"]).err;
         for (line, number) in schema.lines().zip(1..) {
-            let quoted = refusal.lines().any(|quoted| quoted.contains(&format!("line {number},")) && quoted.ends_with(line));
+            let quoted =
+                refusal.lines().any(|quoted| quoted.contains(&format!("line {number},")) && quoted.ends_with(line));
             assert_eq!(quoted, lines.contains(&number), "{refusal}");
         }
     }
-    for (schema, cause) in [("excludes = ['z']", "`z` is not a relation"), ("implied_by = [[]]", "one relation or two")] {
+    for (schema, cause) in [("excludes = ['z']", "`z` is not a relation"), ("implied_by = [[]]", "one relation or two")]
+    {
         let path = write(folder.path(), "logic.toml", format!("[relations.a]\n{schema}"));
         run(t2t("schema show").arg(path), "").failed(2, &["logic.toml:2", cause]);
     }
@@ -192,12 +205,15 @@ fn a_contradictory_schema_is_refused_with_its_lines() {
 
 fn relations(schema: &str, text: &str) -> Vec<Triple> {
     let folder = tempfile::tempdir().unwrap();
-    run(t2t("extract --task relation --schema").arg(write(folder.path(), "logic.toml", schema)), text).succeeded().triples()
+    run(t2t("extract --task relation --schema").arg(write(folder.path(), "logic.toml", schema)), text)
+        .succeeded()
+        .triples()
 }
 
 #[test]
 fn transitivity_reaches_across_sentences_but_not_through_what_is_denied() {
-    let text = "Teltix is a subsidiary of Norvane. Norvane is a subsidiary of Siemens. Siemens is not a subsidiary of Bosch.";
+    let text =
+        "Teltix is a subsidiary of Norvane. Norvane is a subsidiary of Siemens. Siemens is not a subsidiary of Bosch.";
     let triples = relations("[relations.'is a subsidiary of']\ntransitive = true", text);
     let [added] = Vec::from_iter(triples.iter().filter(|triple| !is_found(triple)))[..] else { panic!("{triples:?}") };
     assert_eq!(slots(added), ["Teltix", "is a subsidiary of", "Siemens"]);
@@ -213,7 +229,10 @@ fn a_functional_relation_keeps_the_object_with_most_evidence_in_the_document() {
     let found = Vec::from_iter(triples.iter().map(|triple| [triple.subject.name(), triple.object.name()]));
     assert_eq!(found, [["Helen Marsh", "Oslo"], ["Helen Marsh", "Oslo"], ["Peter Jones", "Leeds"]]);
     let overruled = Vec::from_iter(triples.iter().flat_map(|triple| &triple.decoding).flat_map(|it| &it.overrules));
-    assert_eq!(Vec::from_iter(overruled.iter().map(|it| [&it.object, &it.constraint])), [["Leeds", "was born in.functional"]]);
+    assert_eq!(
+        Vec::from_iter(overruled.iter().map(|it| [&it.object, &it.constraint])),
+        [["Leeds", "was born in.functional"]]
+    );
 }
 
 #[test]

@@ -33,7 +33,7 @@ def flat(triple):
             row |= {key if part == "text" else f"{key}_{part}": cell for part, cell in value.items()}
         else:
             row[key] = value
-    return {"negated": False} | row
+    return {"negated": False, "estimated": False} | row
 
 
 @pytest.fixture(scope="module")

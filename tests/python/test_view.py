@@ -236,3 +236,16 @@ def test_every_one_of_50000_triples_is_reached_with_few_elements(view):
 def test_no_triples(view):
     page = view([])
     expect(page.get_by_role("tabpanel")).to_have_text("There are no triples.")
+
+
+def test_the_timeline_puts_events_in_the_order_of_time(t2t, view):
+    text = "The mill closed in 1970 because a flood damaged it. Workers built it in 1820. They dug a canal for years."
+    lines = t2t("extract", "--task", "temporal", "--preset", "fast", stdin=text).stdout.splitlines()
+    page = view([json.loads(line) for line in lines], tab="Timeline")
+    events = page.locator(".events li mark").all_inner_texts()
+    assert events.index("built") < events.index("closed")
+    assert events.index("damaged") < events.index("closed")
+    assert [date for date in page.locator(".events time").all_inner_texts() if date] == ["1820", "1970"]
+    page.locator(".events li", has_text="causes closed").click()
+    expect(page.locator("aside")).to_contain_text("causes")
+    expect(view(FACTS).get_by_role("tab", name="Timeline")).to_have_count(0)

@@ -250,7 +250,11 @@ impl TemporalFinder {
                 triples.push(of(
                     event,
                     dated.relation,
-                    Argument { value, kind: Some(dates::DATE.to_owned()), ..argument(event.sentence, dated.bytes.clone()) },
+                    Argument {
+                        value,
+                        kind: Some(dates::DATE.to_owned()),
+                        ..argument(event.sentence, dated.bytes.clone())
+                    },
                     &pattern,
                 ));
             }
