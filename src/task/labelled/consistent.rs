@@ -3,17 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::schema::{Constraints, Fact, Schema};
+use crate::schema::{Constraints, Fact, Schema, SchemaFile};
 use crate::syntax::{Lexicon, Traits};
 use crate::task::document::{DocumentTask, Parsed};
 use crate::task::logic::{Decoder, Reach};
 use crate::text::normal_form;
 use crate::triple::{Argument, Modality, Triple};
 
-#[derive(Clone)]
 pub struct Consistency {
-    pub schema: Schema,
-    pub constraints: Constraints,
+    schema: Schema,
+    constraints: Constraints,
 }
 
 /// Triples bear on each other only within one of these.
@@ -33,6 +32,15 @@ impl DocumentTask for Consistency {
 }
 
 impl Consistency {
+    pub fn new(file: &SchemaFile) -> Self {
+        Self { schema: Schema::new(file), constraints: Constraints::new(&file.relations) }
+    }
+
+    /// Whether a triple may bear on those of other sentences.
+    pub fn needs_document(&self) -> bool {
+        self.constraints.joins_facts()
+    }
+
     /// The best consistent set of some triples and what follows from it, in order of place.
     pub fn decode(&self, triples: Vec<Triple>) -> Result<Vec<Triple>> {
         let (mut numbers, mut things) = (HashMap::new(), Vec::<(World, Vec<String>)>::new());
