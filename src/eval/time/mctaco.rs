@@ -20,7 +20,7 @@ const LEEWAY: f64 = 1.3;
 const WAKING_HOURS: std::ops::RangeInclusive<f64> = 7.0..=19.0;
 const LIKELY_TIME: f32 = 0.8;
 /// The log-odds of entailment that an answer on no scale needs. A plausible one is seldom entailed.
-const LEAST_ENTAILMENT: f32 = -8.3;
+const LEAST_ENTAILMENT: f32 = -9.0;
 
 struct Question {
     context: String,
@@ -68,8 +68,8 @@ impl Question {
             let estimate = estimate.as_ref()?;
             let is_near = |seconds: f64| (seconds.log10() - estimate.magnitude()).abs() < LEEWAY;
             match aspect? {
-                Aspect::Duration => measure::duration(answer).map(is_near),
-                Aspect::Frequency => measure::period(answer).map(is_near),
+                Aspect::Duration => Some(measure::duration(answer).is_some_and(is_near)),
+                Aspect::Frequency => measure::period(answer).map(is_near).or(measure::duration(answer).map(|_| false)),
                 Aspect::Time => measure::hour(answer)
                     .map(|hour| WAKING_HOURS.contains(&hour) || estimate.probability_at(hour) > LIKELY_TIME),
             }

@@ -21,6 +21,8 @@ pub enum Tense {
     Past,
     Perfect,
     Present,
+    /// "may", "should"
+    Modal,
     Future,
 }
 
@@ -37,6 +39,8 @@ pub enum Role {
     Background,
     /// A noun that is a subject or an object.
     Argument,
+    /// "saw that she left"
+    Complement,
     Other,
 }
 
@@ -123,7 +127,7 @@ impl<'a> Clauses<'a> {
                 && (has_genitive && lists.endings.ends(lemma) || is_timed() || is_caused())
     }
 
-    fn is_infinitive(&self, verb: usize) -> bool {
+    pub fn is_infinitive(&self, verb: usize) -> bool {
         let is_bare = |word| self.tree.first(word, [Dep::Aux, Dep::Nsubj, Dep::NsubjPass]).is_none();
         let first = self.first_conjunct(verb);
         self.has(verb, Dep::Mark, Traits::PART)
@@ -212,7 +216,10 @@ impl<'a> Clauses<'a> {
             _ if !self.is_verb(word) => Role::Other,
             _ if self.is_infinitive(word) => Role::Outcome,
             Dep::Xcomp => Role::Outcome,
+            // ", which grew" may well go on with the story.
+            Dep::AclRelcl if self.is(word, Traits::SET_OFF) && self.tense(word) == Some(Tense::Past) => Role::Other,
             Dep::Acl | Dep::AclRelcl => Role::Background,
+            Dep::Ccomp => Role::Complement,
             Dep::Advcl if self.is(word, Traits::HAS_SUBJECT | Traits::HAS_MARKER) => {
                 if self.is(word, Traits::HAS_MARKER) || !is_after { Role::Background } else { Role::Other }
             }
@@ -232,7 +239,7 @@ impl<'a> Clauses<'a> {
                 () if has(&lists.future) => Tense::Future,
                 () if has(&lists.pluperfect) => Tense::Pluperfect,
                 () if has(&lists.perfect) => Tense::Perfect,
-                () if has(&lists.prospective) => Tense::Future,
+                () if has(&lists.prospective) => Tense::Modal,
                 () if has(&lists.past) => Tense::Past,
                 () if self.is_infinitive(predicate) => return None,
                 () if auxiliaries.clone().any(|word| self.is(word, Traits::FINITE)) => Tense::Present,
@@ -250,7 +257,8 @@ impl<'a> Clauses<'a> {
             String::from_iter(self.renderer.argument(&words).text.chars().take(12 * LONGEST_PHRASE))
         };
         let mention = |head| {
-            let words = self.mention(head, Extent::Genitive, &[]);
+            let words =
+                self.mention(head, Extent::Genitive, &Vec::from_iter(self.tree.by(head, [Dep::Acl, Dep::AclRelcl])));
             // Its capital may only be the sentence's.
             let opener = words.first().filter(|&&first| !self.is(first, Traits::PROPN) && self.form(first) != "i");
             let (opener, text) = (opener.map(|&first| text(vec![first])), text(words));
@@ -262,7 +270,9 @@ impl<'a> Clauses<'a> {
             return Phrase { subject, predicate: wording.happened.clone(), bare: wording.happen.clone() };
         }
         let after = |deps: Deps| self.tree.by(word, deps).find(|&other| other > word && !self.is(other, Traits::TIME));
-        let object = after([Dep::Obj, Dep::Xcomp].into()).or(after(OBLIQUES)).filter(|&other| !self.is_verb(other));
+        let object = after([Dep::Obj, Dep::Xcomp].into())
+            .or(after(OBLIQUES).filter(|&other| !self.is_event(other)))
+            .filter(|&other| !self.is_verb(other));
         let mut rest = Vec::from_iter(self.tree.by(word, Dep::CompoundPrt));
         rest.extend(
             object
@@ -273,13 +283,21 @@ impl<'a> Clauses<'a> {
         let with_rest = |verb: String| if rest.is_empty() { verb } else { format!("{verb} {}", text(rest.clone())) };
         let is_passive =
             self.is(word, Traits::PASSIVE) || self.tree.dep(word) == Dep::Acl && self.is(word, Traits::PAST);
-        let verbs = self.verb_group(word).into_iter().filter(|&verb| verb == word || self.is(verb, Traits::AUX));
+        let verbs = Vec::from_iter(
+            self.verb_group(word).into_iter().filter(|&verb| verb == word || self.is(verb, Traits::AUX)),
+        );
+        let needs_auxiliary =
+            verbs.len() == 1 && (is_passive || !self.is(word, Traits::FINITE | Traits::INFINITIVE | Traits::PAST));
         Phrase {
             subject: self
                 .subject(word)
                 .filter(|&subject| !self.is_verb(subject))
                 .map_or_else(|| wording.somebody.clone(), mention),
-            predicate: with_rest(text(verbs.collect())),
+            predicate: with_rest(if needs_auxiliary {
+                format!("{} {}", wording.was, text(verbs))
+            } else {
+                text(verbs)
+            }),
             bare: with_rest(if is_passive {
                 format!("{} {}", wording.passive, text(vec![word]))
             } else {

@@ -52,7 +52,7 @@ pub const RELATIONS: [&str; 14] = [
     "typical time",
 ];
 /// Log-odds. An order that is no likelier than this is vague.
-const LEAST_ORDER: f32 = 0.6;
+const LEAST_ORDER: f32 = 0.85;
 /// An implied event is a hypothesis, which has to share a model's window with the text.
 const LONGEST_IMPLIED: usize = 600;
 const EVENTS_AT_ONCE: usize = 4;

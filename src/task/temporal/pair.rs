@@ -9,13 +9,14 @@ use super::words::{Cue, WORDS};
 use super::{Judgement, TemporalFinder};
 use crate::error::Result;
 use crate::schema::Slots;
+use crate::triple::Modality;
 
 /// How many earlier events each is compared with: of those that are given, and of those that have a date.
 const GIVEN_NEIGHBOURS: usize = 12;
 const DATED_NEIGHBOURS: usize = 2;
 /// Log-odds of an order. Beyond the first no model is asked about it, and beyond the second a cause cannot be the later.
-const SETTLED: f32 = 1.0;
-const CERTAIN: f32 = 2.0;
+const SETTLED: f32 = 1.7;
+const CERTAIN: f32 = 1.9;
 
 /// What there is to say of two events. Each cause and part is first one way round, then the other.
 pub struct Evidence {
@@ -51,6 +52,17 @@ impl Story<'_> {
         link(&|event| event.is_main && !event.is_saying, 1, 1);
         link(&|event| event.given.is_some(), GIVEN_NEIGHBOURS, usize::MAX);
         link(&|event| event.dates.iter().any(|dated| dated.start().is_some()), DATED_NEIGHBOURS, usize::MAX);
+        // A noun that one sentence is about may be the whole, or the cause, of what the next tells.
+        let mut topic: Option<usize> = None;
+        for &own in &actual {
+            let event = &self.events[own];
+            let near = topic.filter(|&topic| event.is_main && self.events[topic].place + 1 >= event.place);
+            pairs.extend(near.map(|topic| [topic, own]));
+            let is_subject = event
+                .governor
+                .is_some_and(|(verb, role)| role == Role::Argument && verb > own && self.events[verb].is_main);
+            topic = Some(own).filter(|_| event.is_noun && (event.is_main || is_subject)).or(topic);
+        }
         let above = self.events.iter().enumerate().filter_map(|(own, event)| Some([own, event.governor?.0]));
         let linked =
             above.chain(self.cues.iter().map(|(pair, _)| *pair)).map(|[one, other]| [one.min(other), one.max(other)]);
@@ -88,24 +100,31 @@ impl Story<'_> {
         let clock =
             one.hour.zip(other.hour).filter(|_| is_one_day).map_or(0.0, |(one, other)| (other - one).clamp(-1.0, 1.0));
         let time = |tense| match tense {
-            Tense::Pluperfect => -2.0,
-            Tense::Past | Tense::Perfect => -1.0,
+            Tense::Pluperfect | Tense::Past | Tense::Perfect => -1.0,
             Tense::Present => -0.3,
-            Tense::Future => 1.0_f32,
+            Tense::Modal => 0.7,
+            Tense::Future => 2.0,
         };
-        let tense = one.tense.zip(other.tense).map_or(0.0, |(one, other)| (time(other) - time(one)).clamp(-2.0, 2.0));
+        let tense = one.tense.zip(other.tense).map_or(0.0, |(one, other)| time(other) - time(one));
+        let pluperfect = signed(&|pair| {
+            let [first, second] = pair.map(|event| &self.events[event]);
+            f32::from(first.tense == Some(Tense::Pluperfect) && second.tense == Some(Tense::Past) && !second.is_saying)
+        });
+        let is_supposed = |event: &Event| event.modality.is_some_and(|modality| modality != Modality::Reported);
         // What is told of has mostly begun by the time that it is told.
         let speech = |is_content: bool| {
             signed(&|[told, telling]| {
                 let (event, saying) = (&self.events[told], &self.events[telling]);
-                let is_over =
-                    event.tense != Some(Tense::Future) && event.governor.is_none_or(|(_, role)| role != Role::Outcome);
+                let is_over = !matches!(event.tense, Some(Tense::Future | Tense::Modal))
+                    && event.governor.is_none_or(|(_, role)| role != Role::Outcome);
                 f32::from(saying.is_saying && !event.is_saying && is_over && event.said_by.is_some() == is_content)
             })
         };
         let clause = signed(&|[first, second]| match (self.role([first, second]), self.role([second, first])) {
             (_, Some(Role::Outcome)) => 1.5,
             (_, Some(Role::Sequel | Role::Adjunct)) | (Some(Role::Background), _) => 1.0,
+            (Some(Role::Argument), _) if first < second => 1.0,
+            (Some(Role::Complement), _) if !self.events[second].is_saying => 1.0,
             _ => 0.0,
         });
         let is_narrated = [one, other].iter().all(|event| event.is_main && event.tense == Some(Tense::Past))
@@ -116,10 +135,13 @@ impl Story<'_> {
             ("date", date),
             ("clock", clock as f32),
             ("tense", tense),
+            ("pluperfect", pluperfect),
+            ("supposed", f32::from(is_supposed(other)) - f32::from(is_supposed(one))),
             ("speech", speech(false)),
             ("content", speech(true)),
             ("clause", if connective == 0.0 { clause } else { 0.0 }),
             ("narrative", forward * f32::from(is_narrated && connective == 0.0)),
+            ("new-sentence", forward * f32::from(one.place != other.place)),
             ("bias", forward),
         ]
     }
@@ -180,7 +202,7 @@ impl TemporalFinder {
         });
         let mut subevent = ways.map(|[part, whole]| {
             let is_adjunct = story.role([part, whole]) == Some(Role::Adjunct);
-            let is_hinted = story.says([whole, part], Cue::MaybeWhole) || is_adjunct;
+            let is_hinted = story.says([whole, part], Cue::MaybeWhole);
             let may_be = (story.events[whole].is_noun || is_adjunct) && !is_apart;
             judged("subevent", story.says([whole, part], Cue::Whole), is_hinted, may_be)
                 .filter(|_| self.wants(super::SUBEVENT))

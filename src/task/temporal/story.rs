@@ -128,7 +128,7 @@ impl Scene<'_> {
             {
                 return Some(if is_direct { (event, role?, cues) } else { (event, Role::Other, Vec::new()) });
             }
-            is_direct &= !clauses.is_predicate(above) || self.event(above) == own;
+            is_direct &= !clauses.is_predicate(above) || clauses.is_infinitive(above) || self.event(above) == own;
         }
         None
     }
@@ -284,7 +284,8 @@ impl<'a> Story<'a> {
                     .or(measure::hour(&scene.sentence.text[bytes.clone()]).filter(|_| *aspect == Aspect::Time));
             }
         }
-        let is_future = |event: usize| matches!(self.events[event].tense, Some(Tense::Future | Tense::Present));
+        let is_future =
+            |event: usize| matches!(self.events[event].tense, Some(Tense::Future | Tense::Modal | Tense::Present));
         for (event, dated) in self.calendar.read(scene, place, is_future) {
             let is_habit = |(aspect, bytes): &(Aspect, Range<usize>)| {
                 *aspect == Aspect::Frequency && bytes.contains(&dated.bytes.start)

@@ -61,10 +61,10 @@ impl Typical {
         let found = self.0.read(&Vec::from_iter(asked.iter().map(masked)), |number, _, all| {
             let (aspect, _, question) = asked[number];
             let scale = &WORDS.scales[&aspect];
-            let logits = scale
-                .answers
-                .iter()
-                .map(|answer| SHARPNESS * all[tokenizer.text(&format!(" {}", answer.0))[0] as usize]);
+            let logits =
+                scale.answers.iter().zip(&scale.biases).map(|(answer, bias)| {
+                    bias + SHARPNESS * all[tokenizer.text(&format!(" {}", answer.0))[0] as usize]
+                });
             let cloze = Slots { subject: question, ..Slots::default() }.fill(&scale.cloze).trim().to_owned();
             Estimate { aspect, probabilities: super::softmax(logits), cloze }
         })?;

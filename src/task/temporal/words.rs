@@ -85,6 +85,7 @@ pub struct Wording {
     pub happened: String,
     pub happen: String,
     pub passive: String,
+    pub was: String,
     pub somebody: String,
     pub article: String,
 }
@@ -93,6 +94,8 @@ pub struct Wording {
 pub struct Scale {
     pub questions: [String; 2],
     pub cloze: String,
+    /// What is added to each answer's logit, against the model's liking for some words whatever the event.
+    pub biases: Vec<f32>,
     pub answers: Vec<(String, String, f64)>,
 }
 
