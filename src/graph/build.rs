@@ -60,7 +60,9 @@ struct Link {
 
 impl Builder {
     pub fn add(&mut self, triple: &Triple) {
-        self.add_as(triple, triple.task.into());
+        // A temporal triple's object has a type if it is a time, which fills a role of the event.
+        let is_time = triple.task == Task::Temporal && triple.object.kind.is_some();
+        self.add_as(triple, if is_time { Shape::Event } else { triple.task.into() });
     }
 
     pub fn add_as(&mut self, triple: &Triple, shape: Shape) {
@@ -82,7 +84,8 @@ impl Builder {
                 .unwrap_or(&triple.sentence)
                 .clone(),
             subject: mention(&triple.subject),
-            relation: (*triple.relation.text).into(),
+            // An edge has no other mark for it.
+            relation: format!("{}{}", if triple.estimated { "estimated " } else { "" }, triple.relation.text).into(),
             object: mention(&triple.object),
             score: triple.score,
             source: quoted(&triple.source),

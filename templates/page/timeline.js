@@ -1,40 +1,34 @@
-// The tab "Timeline": a row for each event, placed along the axis by the events and dates that come before it.
+// The tab "Timeline": a row for each event, in an order that agrees with the triples and the dates.
 
 const EVENTS_A_PAGE = 60;
 const ROW_HEIGHT = 54;
+const LANE_WIDTH = 96;
 /** The characters shown on either side of an event's word. */
 const SNIPPET = 34;
 const DATINGS = ["date", "since", "until", "before", "after"];
 const isTemporal = (triple) => triple.task === "temporal";
-
-/** Whether its object is an event, and not a time. */
-function relatesEvents({ relation, object }) {
-  if (["before", "after"].includes(relation.text)) return object.type !== "date";
-  return ["equal", "vague", "subevent of", "causes", "ends before", "ends after"].includes(relation.text);
-}
 
 /** One document's events, in the text's order. An event that the text only implies has no offsets. */
 function eventsOf(document, triples, sentences) {
   const events = new Map();
   function eventOf(part) {
     const key = part.start ?? part.text;
-    if (!events.has(key)) events.set(key, { document, part, triples: [], times: [], later: [], beside: [], links: [] });
+    if (!events.has(key)) events.set(key, { document, part, triples: [], times: [], earlier: [], links: [] });
     return events.get(key);
   }
   for (const triple of triples) {
     const [subject, name] = [eventOf(triple.subject), triple.relation.text];
     subject.triples.push(triple);
-    if (!relatesEvents(triple)) {
+    // Only a date or a time has a type.
+    if (triple.object.type) {
       subject.times.push(triple);
       continue;
     }
     const object = eventOf(triple.object);
     object.triples.push(triple);
-    if (name === "before" || name === "causes") subject.later.push(object);
-    if (name === "after") object.later.push(subject);
-    if (name === "equal") subject.beside.push(object);
-    if (name === "equal" || name === "subevent of") object.beside.push(subject);
-    if (name === "causes" || name === "subevent of") subject.links.push({ name, object });
+    if (name === "before" || name === "causes") object.earlier.push(subject);
+    if (["after", "subevent of", "equal"].includes(name)) subject.earlier.push(object);
+    if (["causes", "subevent of", "equal"].includes(name)) subject.links.push({ name, object });
   }
   const inOrder = [...events.values()].sort((a, b) => (a.part.start ?? -1) - (b.part.start ?? -1));
   let at = 0;
@@ -54,48 +48,29 @@ function sortable(date) {
   return week ? new Date(Date.UTC(year, 0, 7 * week - 3)).toISOString().slice(0, 10) : date;
 }
 
-/** Gives each event the first step at which all that precedes it is over, and returns the events by step. */
+/** The text's order, except that each event waits for those that precede it, and for those of earlier dates. */
 function schedule(events) {
-  // Each date is a gate between the events of the date before it and its own.
-  const dates = [...groupBy(events.filter(({ date }) => date), ({ date }) => sortable(date))];
-  dates.sort(([a], [b]) => (a < b ? -1 : 1));
-  const nodes = new Map(events.map((event) => [event, { next: [], waiting: 0, step: 0 }]));
-  const link = (from, to, gap) => {
-    nodes.get(from).next.push([to, gap]);
-    nodes.get(to).waiting += 1;
-  };
-  for (const [index, [date, own]] of dates.entries()) {
-    nodes.set(date, { next: [], waiting: 0, step: 0 });
-    for (const event of own) link(date, event, 0);
-    const [previous, earlier] = dates[index - 1] ?? [];
-    if (previous) link(previous, date, 0);
-    if (previous && !date.startsWith(previous)) for (const event of earlier) link(event, date, 1);
+  const dated = events.filter(({ date }) => date).map((event) => [sortable(event.date), event]);
+  dated.sort(([a], [b]) => (a < b ? -1 : Number(a > b)));
+  // The events of one date wait together, behind a gate, so that the triples can order them.
+  const gates = new Map();
+  let gate = { earlier: [] };
+  for (const own of groupBy(dated, ([date]) => date).values()) {
+    for (const [, event] of own) gates.set(event, gate);
+    gate = { earlier: own.map(([, event]) => event) };
   }
-  for (const event of events) for (const other of event.later) link(event, other, 1);
-  // Where dates and orders go round in a circle, the earliest date goes first, and then the earliest in the text.
-  const fallback = [...dates.flatMap(([date, own]) => [date, ...own]), ...events];
-  const ready = [...nodes.keys()].filter((key) => !nodes.get(key).waiting);
-  const done = new Set();
-  for (let next = 0; done.size < nodes.size; ) {
-    const key = ready.pop() ?? fallback[next++];
-    if (done.has(key)) continue;
-    done.add(key);
-    const { step } = nodes.get(key);
-    const open = (other) => !done.has(other);
-    for (const [other, gap] of nodes.get(key).next.filter(([other]) => open(other))) {
-      const node = nodes.get(other);
-      node.step = Math.max(node.step, step + gap);
-      if (!--node.waiting) ready.push(other);
-    }
+  const [seen, order] = [new Set(), []];
+  const waiting = events.toReversed().map((event) => [event, false]);
+  while (waiting.length) {
+    const [event, isReady] = waiting.pop();
+    if (isReady && event.part) order.push(event);
+    if (seen.has(event)) continue;
+    seen.add(event);
+    waiting.push([event, true]);
+    for (const other of event.earlier.toReversed()) waiting.push([other, false]);
+    if (gates.has(event)) waiting.push([gates.get(event), false]);
   }
-  for (const event of events) event.step = nodes.get(event).step;
-  // An event that nothing holds back moves up to its whole, or to what it happens with.
-  for (const event of events) {
-    for (const other of event.beside) {
-      if (other.step < event.step && other.later.every(({ step }) => step > event.step)) other.step = event.step;
-    }
-  }
-  return events.toSorted((a, b) => a.step - b.step);
+  return order;
 }
 
 function snippetView({ part, sentence }) {
@@ -121,20 +96,24 @@ function eventTags({ times, links, date }) {
   ];
 }
 
-/** The steps of some events, in percent of the axis, and a line from each to those that it precedes. */
+/** A dot for each event. Neighbours in a known order have a line between them, and other links are arcs. */
 function laneView(events) {
-  const [first, last] = [events[0].step, events.at(-1).step];
-  const x = ({ step }) => `${6 + (88 * (step - first)) / Math.max(last - first, 4)}%`;
-  const rows = new Map(events.map((event, row) => [event, (row + 0.5) * ROW_HEIGHT]));
-  const line = (from, to, kind) =>
-    rows.has(to) && svg("line", { class: kind, x1: x(from), y1: rows.get(from), x2: x(to), y2: rows.get(to) });
-  const lines = events.map((event) => [
-    event.later.map((other) => line(event, other, "precedes")),
-    event.beside.map((other) => line(event, other, "beside")),
-    event.links.map(({ name, object }) => name === "causes" && line(event, object, "causes")),
+  const rows = new Map(events.map((event, row) => [event, row]));
+  const [x, y] = [LANE_WIDTH - 20, (event) => (rows.get(event) + 0.5) * ROW_HEIGHT];
+  function arc(from, to, kind) {
+    if (!rows.has(to)) return null;
+    const span = Math.abs(rows.get(from) - rows.get(to)) - (kind === "precedes" ? 1 : 0);
+    const bulge = x - Math.min(30 * Math.sqrt(span), x);
+    return svg("path", { class: kind, d: `M${x} ${y(from)}C${bulge} ${y(from)} ${bulge} ${y(to)} ${x} ${y(to)}` });
+  }
+  const isLinked = (from, to) => from.links.some(({ name, object }) => object === to && name !== "causes");
+  const arcs = events.map((event) => [
+    event.earlier.map((other) => !isLinked(event, other) && arc(event, other, "precedes")),
+    event.links.map(({ name, object }) => arc(event, object, name === "causes" ? name : "beside")),
   ]);
-  const dot = (event) => svg("circle", { class: event.date && "dated", cx: x(event), cy: rows.get(event), r: 5 });
-  return svg("svg", { class: "lane", height: events.length * ROW_HEIGHT, "aria-hidden": "true" }, lines, events.map(dot));
+  const dot = (event) => svg("circle", { class: event.date && "dated", cx: x, cy: y(event), r: 5 });
+  const size = { width: LANE_WIDTH, height: events.length * ROW_HEIGHT };
+  return svg("svg", { class: "lane", ...size, "aria-hidden": "true" }, arcs, events.map(dot));
 }
 
 function timelineTab({ model, triples, select }) {
@@ -157,6 +136,7 @@ function timelineTab({ model, triples, select }) {
       html("h2", null, html("bdi", null, document.id)),
       styled(html("div", { class: "events" }, laneView(events), html("ol", null, events.map(row))), {
         row: `${ROW_HEIGHT}px`,
+        lane: `${LANE_WIDTH}px`,
       }),
     );
   const key = (kind, name) => html("span", { class: `stroke ${kind}` }, name);

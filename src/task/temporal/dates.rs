@@ -12,6 +12,8 @@ use crate::value::{self, Date, Value};
 const LONGEST_DATE: usize = 8;
 /// The sentences for which a date stays in a reader's mind.
 const MEMORY: usize = 2;
+/// The sentences for which a date of long ago leaves in doubt which March "in March" is.
+const DOUBT: usize = 12;
 /// With no day of writing, "last year" and "yesterday" are counted from this, to be ordered but not given a value.
 const SOME_DAY: civil::Date = civil::date(9000, 7, 16);
 pub const DATE: &str = "date";
@@ -49,18 +51,21 @@ pub struct Calendar {
     today: Option<civil::Date>,
     /// The last date, and the place of its sentence.
     last: Option<(Date, usize)>,
+    /// Others count from it: it is near, and no date that could not be told has come since.
+    is_fresh: bool,
 }
 
 impl Calendar {
     pub fn new(today: Option<civil::Date>) -> Self {
-        Self { today, last: None }
+        Self { today, last: None, is_fresh: false }
     }
 
     /// Each date of a passage that is an event's.
     pub fn read(&mut self, scene: &Scene, place: usize, is_future: impl Fn(usize) -> bool) -> Vec<(usize, Dated)> {
         let (clauses, mut found, mut start) = (scene.clauses, Vec::new(), 0);
         let count = clauses.tree.words().end;
-        self.last = self.last.filter(|&(_, last)| last + MEMORY >= place);
+        self.last = self.last.filter(|&(_, last)| last + DOUBT >= place);
+        self.is_fresh &= self.last.is_some_and(|(_, last)| last + MEMORY >= place);
         while start < count {
             let bytes = |end: usize| scene.sentence.bytes_of(&(scene.start + start..scene.start + end));
             let is_edge = |word: usize| !clauses.is(word, Traits::ADP | Traits::PUNCT | Traits::VERB | Traits::AUX);
@@ -97,7 +102,7 @@ impl Calendar {
                 };
             if !is_doubtful {
                 let date = self.resolve(text, owner.is_some_and(&is_future));
-                self.last = date.map(|date| (date, place));
+                (self.last, self.is_fresh) = (date.map(|date| (date, place)).or(self.last), date.is_some());
                 found.extend(
                     owner.map(|event| (event, Dated { relation: relation.map_or(DATE, String::as_str), bytes, date })),
                 );
@@ -114,7 +119,7 @@ impl Calendar {
         let has_article = text.to_lowercase().split_whitespace().next() == Some(&WORDS.wording.article);
         match (from_writing, value::shifted(text, Date::Day(SOME_DAY)).is_some()) {
             (Some(Value::Date(date)), is_shift) if !(is_shift && has_article) => return Some(date),
-            (_, true) => return value::shifted(text, last?),
+            (_, true) => return value::shifted(text, last.filter(|_| self.is_fresh)?),
             _ => {}
         }
         // In a story of long ago, "in March" goes on from the story's last date. After a bare year it may do either.
@@ -122,7 +127,8 @@ impl Calendar {
             |date: &Date| self.today.is_none_or(|today| (today.year() - date.days().start().year()).abs() > 1);
         let from_today = || value::nearest(text, self.today?, is_future);
         match last.filter(|date| is_distant(date) && !is_notional(*date)) {
-            Some(_) if self.today.is_some() && value::is_weekday(text) => from_today(),
+            Some(_) if self.today.is_some() && (is_future || value::is_weekday(text)) => from_today(),
+            Some(_) if !self.is_fresh => None,
             Some(Date::Day(day)) => value::nearest(text, day, true),
             Some(Date::Month(first)) if !value::is_weekday(text) => value::nearest(text, first, true),
             Some(_) => None,

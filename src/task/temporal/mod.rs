@@ -55,6 +55,8 @@ pub const RELATIONS: [&str; 14] = [
 const LEAST_ORDER: f32 = 0.85;
 /// An implied event is a hypothesis, which has to share a model's window with the text.
 const LONGEST_IMPLIED: usize = 600;
+/// The type of an object that is neither an event nor a date.
+const TIME: &str = "time";
 const EVENTS_AT_ONCE: usize = 4;
 
 pub static CONSTRAINTS: LazyLock<Constraints> = LazyLock::new(|| {
@@ -167,7 +169,10 @@ impl TemporalFinder {
             decoded.iter().filter(|(fact, _)| is_order(fact)).flat_map(|(fact, _)| [fact.pair, fact.reversed().pair]),
         );
         decoded.extend(vague.into_iter().filter(|(fact, _)| !settled.contains(&fact.pair)));
-        Ok(decoded.into_iter().map(|(_, triple)| triple).collect())
+        Ok(decoded
+            .into_iter()
+            .map(|(fact, triple)| Triple { estimated: fact.pair[0] < implied.len(), ..triple })
+            .collect())
     }
 
     /// A pair gets an order, unless one is part of the other, and perhaps a cause.
@@ -227,8 +232,7 @@ impl TemporalFinder {
             for (judgement, relations) in places[other.place].iter().zip([[BEFORE, AFTER], ENDS]) {
                 let (relation, judgement) = judgement.clone().likelier(relations);
                 let subject = Argument { text: event.trim().to_owned(), ..Argument::default() };
-                let triple =
-                    Triple { estimated: true, ..self.triple(other, subject, relation, trigger(other), &judgement) };
+                let triple = self.triple(other, subject, relation, trigger(other), &judgement);
                 scored.push((fact(relation, [numbers[0], numbers[1] + number]), triple));
             }
         }
@@ -238,10 +242,13 @@ impl TemporalFinder {
     /// What the text states of some events' times, and the model's estimates of the rest.
     fn times(&self, events: &[Event]) -> Result<Vec<Triple>> {
         let (mut triples, mut open) = (Vec::new(), Vec::new());
-        let of = |event: &Event, relation, object, judgement: &Judgement| Triple {
-            negated: event.is_denied,
-            modality: event.modality,
-            ..self.triple(event, trigger(event), relation, object, judgement)
+        let of = |event: &Event, relation, object: Argument, judgement: &Judgement| {
+            let object = Argument { kind: object.kind.or(Some(TIME.to_owned())), ..object };
+            Triple {
+                negated: event.is_denied,
+                modality: event.modality,
+                ..self.triple(event, trigger(event), relation, object, judgement)
+            }
         };
         let pattern = Judgement::new("stated", vec![("pattern", 1.0)]);
         for event in events {

@@ -128,7 +128,8 @@ impl Story<'_> {
             _ => 0.0,
         });
         let is_narrated = [one, other].iter().all(|event| event.is_main && event.tense == Some(Tense::Past))
-            && one.is_saying == other.is_saying;
+            && one.is_saying == other.is_saying
+            && one.place.abs_diff(other.place) <= 1;
         let forward = if pair[0] < pair[1] { 1.0 } else { -1.0 };
         vec![
             ("connective", connective),
