@@ -14,7 +14,7 @@ pub struct DefaultModel {
     pub mebibytes: usize,
 }
 
-pub const CATALOGUE: [DefaultModel; 12] = [
+pub const CATALOGUE: [DefaultModel; 13] = [
     DefaultModel {
         uses: &["balanced", "fast", "attention", "embed"],
         source: "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
