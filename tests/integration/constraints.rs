@@ -43,7 +43,7 @@ fn consequences(relations: &Relations, mut facts: BTreeSet<Plain>) -> Option<BTr
             more.extend((is_inverse || entry.symmetric && name == first).then(|| (name.clone(), *b, *a)));
             let itself = entry.transitive.then(|| vec![name.clone(); 2]);
             for chain in entry.implied_by.iter().chain(&itself).filter(|chain| chain[0] == *first) {
-                let ends = match chain.get(1) {
+                let ends: Vec<usize> = match chain.get(1) {
                     Some(second) => {
                         facts.range((second.clone(), *b, 0)..(second.clone(), b + 1, 0)).map(|it| it.2).collect()
                     }
@@ -109,7 +109,7 @@ fn the_output_is_the_best_set_that_breaks_no_constraint_and_accounts_for_the_res
 
         let weight = |facts: &BTreeSet<Plain>| facts.iter().map(|fact| log_odds(found[fact])).sum::<f32>();
         let subset = |bits: u32| {
-            BTreeSet::from_iter(found.keys().zip(0..).filter(|it| bits >> it.1 & 1 == 1).map(|it| it.0.clone()))
+            BTreeSet::from_iter(found.keys().zip(0_u32..).filter(|it| bits >> it.1 & 1 == 1).map(|it| it.0.clone()))
         };
         let allowed =
             (0..1 << found.len()).map(subset).filter(|facts| consequences(&relations, facts.clone()).is_some());
@@ -119,7 +119,7 @@ fn the_output_is_the_best_set_that_breaks_no_constraint_and_accounts_for_the_res
         let overruled = decoded.iter().flat_map(|triple| &triple.decoding).flat_map(|decoding| &decoding.overrules);
         assert_eq!(kept.len() + overruled.count(), found.len(), "{relations:?} {found:?}");
 
-        let (mut ranked, mut greedy) = (Vec::from_iter(found.keys()), BTreeSet::new());
+        let (mut ranked, mut greedy) = (Vec::from_iter(found.keys()), BTreeSet::<Plain>::new());
         ranked.sort_by(|one, other| found[*other].total_cmp(&found[*one]));
         for fact in ranked {
             let more = &greedy | &BTreeSet::from([fact.clone()]);

@@ -136,7 +136,7 @@ impl<'a> Clauses<'a> {
                 && (is_bare(first) || self.has(first, Dep::Mark, Traits::PART))
     }
 
-    /// The event that a verb only says to happen or to begin: "the wedding was held", "began to rain".
+    /// The event that a verb only says to happen or to begin: "the wedding was held", "began to rain", "had lunch".
     pub fn stand_in(&self, verb: usize) -> Option<usize> {
         let lemma = self.is_verb(verb).then(|| &self.lemmas[verb])?;
         let phase = self.tree.by(verb, Dep::Xcomp).find(|&word| self.is_verb(word) && WORDS.lists.phases.has(lemma));
@@ -144,7 +144,11 @@ impl<'a> Clauses<'a> {
             || self.subject(verb).filter(|&word| !self.is_verb(word) && WORDS.lists.events.has(&self.lemmas[word]));
         let is_intransitive =
             || self.tree.by(verb, Dep::Obj).all(|object| self.is(object, Traits::TIME | Traits::BOUND));
-        phase.or_else(|| subject().filter(|_| WORDS.lists.happening.has(lemma) && is_intransitive()))
+        let object = self
+            .tree
+            .by(verb, Dep::Obj)
+            .find(|&word| WORDS.lists.light.has(lemma) && WORDS.lists.events.has(&self.lemmas[word]));
+        phase.or(object).or_else(|| subject().filter(|_| WORDS.lists.happening.has(lemma) && is_intransitive()))
     }
 
     /// What a verb such as "led to" says of its subject, and the phrase that its preposition opens.
@@ -203,6 +207,12 @@ impl<'a> Clauses<'a> {
 
     /// What the words that introduce this one say of it.
     pub fn cues(&self, word: usize) -> Vec<Cue> {
+        // "So quickly that"
+        let follows_degree =
+            |mark: usize| (2..=3).any(|back| mark >= back && WORDS.lists.degrees.has(self.form(mark - back)));
+        if self.tree.by(word, Dep::Mark).any(|mark| self.is(mark, Traits::THING_RELATIVE) && follows_degree(mark)) {
+            return vec![Cue::Effect];
+        }
         let mut found =
             self.markers(word).map(|marker| keys_of(&WORDS.markers, &marker)).filter(|cues| !cues.is_empty());
         found.next().into_iter().flatten().copied().collect()

@@ -15,7 +15,7 @@ use crate::triple::Modality;
 const GIVEN_NEIGHBOURS: usize = 12;
 const DATED_NEIGHBOURS: usize = 2;
 /// Log-odds of an order. Beyond the first no model is asked about it, and beyond the second a cause cannot be the later.
-const SETTLED: f32 = 1.7;
+const SETTLED: f32 = 2.2;
 const CERTAIN: f32 = 1.9;
 
 /// What there is to say of two events. Each cause and part is first one way round, then the other.
@@ -218,7 +218,10 @@ impl TemporalFinder {
         }
         let Some(model) = &self.entailment else { return Ok(Evidence { before, equal, causes, subevent }) };
         let is_unsettled = is_near && together == 0.0 && before.log_odds().abs() < SETTLED;
-        let orders = ways.iter().filter(|_| is_unsettled).map(|&way| story.hypothesis(&wording.before, way));
+        let orders = ways
+            .iter()
+            .filter(|_| is_unsettled)
+            .map(|&[first, second]| story.hypothesis(&wording.after, [second, first]));
         let (premise, hypotheses) =
             (story.premise(pair), questions.iter().map(|question| question.1.clone()).chain(orders));
         let asked = Vec::from_iter(hypotheses.map(|hypothesis| (premise.clone(), hypothesis)));

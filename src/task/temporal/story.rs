@@ -8,7 +8,7 @@ use jiff::civil;
 use super::clause::{Clauses, IN_PHRASE, Phrase, Role, Tense};
 use super::dates::{Calendar, Dated};
 use super::measure;
-use super::words::{ADVERBIALS, Aspect, Cue, PATTERNS};
+use super::words::{ADVERBIALS, Aspect, Cue, PATTERNS, WORDS};
 use crate::document::Sentence;
 use crate::syntax::{Dep, Traits};
 use crate::task::document::Parsed;
@@ -95,6 +95,7 @@ impl Scene<'_> {
                 _ if clauses.is_predicate(word) => {
                     return self.event(clauses.relating(word).and(clauses.relata(word)[1])?);
                 }
+                _ if WORDS.lists.periods.has(clauses.form(word)) => {}
                 _ if is_attribute && !clauses.is(word, Traits::TIME | Traits::NUM) => return None,
                 _ => {}
             }

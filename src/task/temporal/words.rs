@@ -64,6 +64,9 @@ impl List {
 pub struct Lists {
     pub states: List,
     pub happening: List,
+    pub light: List,
+    pub degrees: List,
+    pub periods: List,
     pub phases: List,
     pub saying: List,
     pub future: List,
@@ -79,7 +82,7 @@ pub struct Lists {
 
 #[derive(Deserialize)]
 pub struct Wording {
-    pub before: [String; 2],
+    pub after: [String; 2],
     pub cause: [String; 2],
     pub subevent: [String; 2],
     pub happened: String,
