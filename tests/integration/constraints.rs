@@ -169,7 +169,8 @@ fn decoding_mends_noisy_orders_with_conclusions_in_proportion_to_the_events() {
     let right =
         |facts: BTreeSet<Plain>| found.keys().filter(|(_, a, b)| facts.contains(&("before".into(), *a, *b))).count();
     assert!(right(decoded.iter().map(plain).collect()) > right(found.keys().cloned().collect()));
-    assert!(decoded.len() <= 4 * found.len(), "{}", decoded.len());
+    // All pairs would be 125,000.
+    assert_eq!(BTreeSet::from_iter(decoded.iter().map(plain).map(|(_, a, b)| (a.min(b), a.max(b)))).len(), found.len());
 }
 
 #[test]
