@@ -5,7 +5,8 @@
 mod candidates;
 mod naming;
 mod profile;
-mod terms;
+mod stages;
+mod table;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,8 +14,8 @@ use std::sync::Arc;
 pub use candidates::{Candidate, mentions};
 use profile::Profiler;
 use serde::Serialize;
-use terms::{Class, Table};
-pub use terms::{Term, Weights};
+pub(super) use table::Weights;
+use table::{Row, Table, Term};
 
 use super::ensemble::mean;
 use super::wording::{Expand, Wording};
@@ -46,8 +47,7 @@ pub struct Expander {
     profiler: Profiler,
     vectors: Vectors,
     embeddings: HashMap<String, Arc<Vec<f32>>>,
-    pub weights: Weights,
-    pub dump: Vec<(String, Vec<f32>)>,
+    weights: Weights,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -77,7 +77,7 @@ impl Expander {
                 _ => return Err(Error::Options("set expansion takes one language model; give --model once".into())),
             };
         let (profiler, weights) = (Profiler::new(prober)?, wording().weights.clone());
-        Ok(Self { profiler, vectors: options.vectors()?, embeddings: HashMap::new(), weights, dump: Vec::new() })
+        Ok(Self { profiler, vectors: options.vectors()?, embeddings: HashMap::new(), weights })
     }
 
     pub fn name(&self) -> &str {
@@ -106,12 +106,11 @@ impl Expander {
         table.keep(kept[2], &self.weights);
         let rivals = self.by_class(&mut table, &class)?;
         self.by_contexts(&mut table, candidates)?;
-        self.dump = table.dump();
         let scores = self.by_rankings(&table);
         let members = best(&scores, count)
             .into_iter()
             .map(|place| Member { text: table.candidates()[place].text.to_owned(), score: scores[place] });
-        Ok(Expansion { class: Class::name(&class), rivals, members: members.collect() })
+        Ok(Expansion { class: class.name(), rivals, members: members.collect() })
     }
 
     /// The seeds in order, each once.
@@ -144,7 +143,7 @@ impl Expander {
             scores.fill(0.0);
             for _ in 0..SUBSETS {
                 let subset = random.choose_multiple(members.iter(), SUBSET_SIZE);
-                let support = |(row, base): (&terms::Row, &f32)| {
+                let support = |(row, base): (&Row, &f32)| {
                     // A member is no evidence for itself.
                     let others = Vec::from_iter(
                         subset.iter().filter(|member| member.text != row.text).map(|member| member.vector.as_slice()),

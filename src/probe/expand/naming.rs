@@ -15,8 +15,9 @@ use crate::probe::{Prober, best};
 const WORDS_TRIED: usize = 30;
 /// At this joint probability a noun is certain, and below the least it is none.
 const CERTAIN_NOUN: f32 = 0.15;
-const LEAST_NOUN: f32 = 0.01;
+const LEAST_NOUN: f32 = 0.02;
 const MOST_RIVALS: usize = 4;
+const LEAST_RIVAL: f32 = 0.005;
 /// How many times likelier a rival's name must be for the near candidates than for any seed.
 const RIVAL_LEAD: f32 = 2.0;
 /// The seeds that a list names. More make it no clearer.
@@ -89,7 +90,10 @@ pub fn place(prober: &Prober, shared: &Shared, seeds: &[&str]) -> Option<Guess> 
 pub fn rivals(prober: &Prober, seeds: &[Arc<Profile>], near: &[Arc<Profile>]) -> Vec<u32> {
     let Shared { usual, .. } = Shared::new(&[near, seeds].concat(), 1, None);
     let is_rival = |&(&word, &share): &(&u32, &f32)| {
-        seeds.iter().all(|seed| RIVAL_LEAD * seed.probability(word) < share) && is_plural(&prober.text(&[word]))
+        let is_name = |text: String| is_plural(&text) && text.starts_with(char::is_lowercase);
+        share >= LEAST_RIVAL
+            && seeds.iter().all(|seed| RIVAL_LEAD * seed.probability(word) < share)
+            && is_name(prober.text(&[word]))
     };
     let (words, shares): (Vec<u32>, Vec<f32>) = usual.iter().filter(is_rival).unzip();
     best(&shares, MOST_RIVALS).into_iter().map(|place| words[place]).collect()

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::LanguageModel;
 use crate::model::kernels::rows::{dot, make_unit};
 use crate::probe::ensemble::{add_share, mean};
-use crate::probe::{CLOZES_AT_ONCE, Choices, Cloze, Prober, Scoring, Template, best};
+use crate::probe::{CLOZES_AT_ONCE, Choices, Cloze, Prober, Template, best};
 
 /// The likeliest words that a profile keeps.
 const WORDS_KEPT: usize = 96;
@@ -31,7 +31,6 @@ impl Profile {
 pub struct Profiler {
     pub prober: Prober,
     profiles: HashMap<Cloze, Arc<Profile>>,
-    likelihoods: HashMap<(Cloze, String), f32>,
     distributions: HashMap<Cloze, Arc<Vec<f32>>>,
 }
 
@@ -48,7 +47,7 @@ impl Profiler {
                 "set expansion needs a masked language model; choose one such as BERT",
             ));
         }
-        Ok(Self { prober, profiles: HashMap::new(), likelihoods: HashMap::new(), distributions: HashMap::new() })
+        Ok(Self { prober, profiles: HashMap::new(), distributions: HashMap::new() })
     }
 
     pub fn of_texts(&mut self, pattern: &str, texts: &[&str]) -> Result<Vec<Arc<Profile>>> {
@@ -80,16 +79,6 @@ impl Profiler {
         let found = self.prober.read(&new, Choices::Vocabulary, |_, all| Arc::new(all.to_vec()))?;
         self.distributions.extend(new.into_iter().zip(found));
         Ok(clozes.iter().map(|cloze| self.distributions[cloze].clone()).collect())
-    }
-
-    /// The log-likelihood of each text as the answer.
-    pub fn likelihoods(&mut self, cloze: &Cloze, texts: &[&str]) -> Result<Vec<f32>> {
-        let key = |text: &&str| (cloze.clone(), text.to_string());
-        let new = Vec::from_iter(texts.iter().filter(|text| !self.likelihoods.contains_key(&key(text))));
-        let fillings = Vec::from_iter(new.iter().map(|text| vec![text.to_string()]));
-        let found = self.prober.likelihoods(&[(cloze, &fillings)], Scoring::Answer)?.concat();
-        self.likelihoods.extend(new.into_iter().map(key).zip(found));
-        Ok(texts.iter().map(|text| self.likelihoods[&key(text)]).collect())
     }
 }
 

@@ -1,16 +1,15 @@
-//! The terms of a candidate's score, stage by stage.
+//! Measuring the terms of the candidates' scores, from the cheapest to the costliest.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::Deserialize;
 
 use super::naming::{self, Guess, list};
 use super::profile::{Profile, Shared, centred, cloze, likeness};
+use super::table::{Table, Term};
 use super::{Candidate, Expander, wording};
 use crate::error::Result;
-use crate::probe::best;
 use crate::probe::ensemble::mean;
 
 /// Texts that a thread embeds at a time.
@@ -20,111 +19,8 @@ const TRUSTED_NOUN: f32 = 0.3;
 const NAMING_CONFIDENCE: f32 = 0.7;
 /// Log-likelihoods below this are all alike.
 const LEAST_LIKELIHOOD: f32 = -20.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Term {
-    /// The cosine to the seeds, by the sentence encoder,
-    Embedding,
-    /// and by the vectors from which the masked model predicts a class, a fellow member and a place.
-    LikeClass,
-    LikeMember,
-    LikePlace,
-    /// The evidence that it has the seeds' class name, and their place.
-    SharedClass,
-    SharedPlace,
-    /// How much likelier its first piece is after the seeds than after other lists, and again if that is all of it.
-    Next,
-    NextWhole,
-    /// Where names leave out a noun, the sum of the cosine terms, which then mean little,
-    NounLikeness,
-    /// and the evidence for the seeds' place when the noun is put back.
-    NounPlace,
-    /// The log-probability that its class is none of the rivals.
-    Rival,
-    /// Its log-likelihood given the noun and the place, and again if it is one piece,
-    WithNoun,
-    WithNounWhole,
-    /// and given the place alone.
-    WithPlace,
-    WithPlaceWhole,
-    /// The cosine to the seeds by the word between it and the place, and the log-probability that this is the noun.
-    Between,
-    HasNoun,
-    /// The cosine to the seeds by its contexts in a corpus.
-    Context,
-    /// The cosine to a subset of the members found so far.
-    Members,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-pub struct Weights(pub BTreeMap<Term, f32>);
-
-impl Weights {
-    pub fn of(&self, term: Term) -> f32 {
-        self.0.get(&term).copied().unwrap_or(0.0)
-    }
-}
-
-pub struct Row<'a> {
-    pub text: &'a str,
-    terms: [f32; Term::Members as usize],
-    /// All its views end to end, scaled so that a product of two is the weighted sum of their cosines.
-    pub vector: Vec<f32>,
-}
-
-/// The seeds, then the candidates that are left.
-pub struct Table<'a> {
-    rows: Vec<Row<'a>>,
-    seeds: usize,
-}
-
-impl<'a> Table<'a> {
-    pub fn new(seeds: &[&'a str], candidates: Vec<&'a str>) -> Self {
-        let row = |text| Row { text, terms: Default::default(), vector: Vec::new() };
-        Self { rows: seeds.iter().copied().chain(candidates).map(row).collect(), seeds: seeds.len() }
-    }
-
-    pub fn dump(&self) -> Vec<(String, Vec<f32>)> {
-        self.candidates().iter().map(|row| (row.text.to_owned(), row.terms.to_vec())).collect()
-    }
-
-    pub fn seeds(&self) -> &[Row<'a>] {
-        &self.rows[..self.seeds]
-    }
-
-    pub fn candidates(&self) -> &[Row<'a>] {
-        &self.rows[self.seeds..]
-    }
-
-    fn texts(&self) -> Vec<&'a str> {
-        self.rows.iter().map(|row| row.text).collect()
-    }
-
-    /// The texts, then some of every sort, so that what the class shares stands out even in a list of nothing else.
-    fn with_background(&self) -> Vec<&'a str> {
-        self.texts().into_iter().chain(wording().background.iter().flatten().map(String::as_str)).collect()
-    }
-
-    fn set(&mut self, term: Term, values: impl IntoIterator<Item = f32>) {
-        self.rows.iter_mut().zip(values).for_each(|(row, value)| row.terms[term as usize] = value);
-    }
-
-    pub fn scores(&self, weights: &Weights) -> Vec<f32> {
-        let score = |row: &Row| {
-            weights.0.iter().map(|(&term, weight)| weight * row.terms.get(term as usize).unwrap_or(&0.0)).sum()
-        };
-        self.candidates().iter().map(score).collect()
-    }
-
-    pub fn keep(&mut self, count: usize, weights: &Weights) {
-        let mut is_kept = vec![false; self.rows.len()];
-        best(&self.scores(weights), count).into_iter().for_each(|place| is_kept[self.seeds + place] = true);
-        is_kept[..self.seeds].fill(true);
-        let mut is_kept = is_kept.into_iter();
-        self.rows.retain(|_| is_kept.next() == Some(true));
-    }
-}
+/// That of a word which is neither likely nor unlikely for a class. One mask says nothing of a longer name.
+const PLAIN_LIKELIHOOD: f32 = -6.0;
 
 /// What is known of the seeds' class.
 pub struct Class {
@@ -242,7 +138,7 @@ impl Expander {
         let classes = self.profiler.of_texts(&wording().member[0], &texts)?;
         let rivals = naming::rivals(&self.profiler.prober, &classes[..seeds], &classes[seeds..]);
         let doubt = |profile: &Arc<Profile>| rivals.iter().map(|&rival| profile.probability(rival)).sum::<f32>();
-        table.set(Term::Rival, classes.iter().map(|profile| (1.01 - doubt(profile)).ln()));
+        table.set(Term::Rival, classes.iter().map(|profile| f32::from(doubt(profile) > 0.5)));
         let rivals = Vec::from_iter(rivals.iter().map(|&rival| self.profiler.prober.text(&[rival])));
         let Some(place) = &class.place else { return Ok(rivals) };
 
@@ -258,18 +154,16 @@ impl Expander {
         );
         let agreement = (has_noun[..seeds].iter().sum::<f32>() / seeds as f32).exp();
         table.set(Term::HasNoun, has_noun.iter().map(|value| agreement * value));
-        let given = [
-            (Term::WithNoun, Term::WithNounWhole, class.noun_confidence() * agreement.sqrt()),
-            (Term::WithPlace, Term::WithPlaceWhole, place.confidence * (1.0 - agreement.sqrt()).max(0.0)),
-        ];
-        for ((term, if_whole, confidence), pattern) in
-            given.into_iter().zip(&wording().in_place).filter(|(given, _)| given.2 > 0.0)
-        {
-            let found = self.profiler.likelihoods(&cloze(&class.worded(pattern), ""), &texts)?;
-            let values = Vec::from_iter(found.iter().map(|value| confidence * value.max(LEAST_LIKELIHOOD)));
-            let is_whole = texts.iter().map(|text| f32::from(self.profiler.prober.spelling(text, true).len() == 1));
-            table.set(if_whole, is_whole.map(|is_whole| confidence * is_whole));
-            table.set(term, values);
+        let confidences =
+            [class.noun_confidence() * agreement.sqrt(), place.confidence * (1.0 - agreement.sqrt()).max(0.0)];
+        let clozes = wording().in_place.each_ref().map(|pattern| cloze(&class.worded(pattern), ""));
+        let found = self.profiler.distributions(&clozes)?;
+        for ((term, confidence), all) in [Term::WithNoun, Term::WithPlace].into_iter().zip(confidences).zip(found) {
+            let lift = |text: &&str| match self.profiler.prober.spelling(text, true)[..] {
+                [id] => confidence * (all[id as usize].max(LEAST_LIKELIHOOD) - PLAIN_LIKELIHOOD),
+                _ => 0.0,
+            };
+            table.set(term, texts.iter().map(lift));
         }
         Ok(rivals)
     }
