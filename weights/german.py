@@ -4,9 +4,10 @@ With --surface, words are as t2t finds them in text: "im", "3." and "US-Präside
 """
 
 import argparse
+import random
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 NOMINAL = {"NOUN", "PROPN", "PRON", "NUM"}
 # The features that t2t reads, on the classes where it reads them. Any more would only split the tags.
@@ -147,18 +148,53 @@ def to_surface(words: list[Word]) -> None:
             merge(words, place, place + 2, word, word.form + following[0].form)
 
 
+def named_clauses(sentences: list[list[Word]]) -> Iterator[list[Word]]:
+    """Short clauses whose subject is a name, as is the object of half: treebanks have few, and no article helps in them."""
+    chance = random.Random(1)
+    names = [
+        [word.form for word in words if word is first or (word.head is first and word.dep.startswith("flat"))]
+        for words in sentences
+        for first in words
+        if first.upos == "PROPN" and not first.dep.startswith("flat")
+    ]
+
+    def name(verb: Word, dep: str) -> list[Word]:
+        forms = chance.choice(names)
+        first = Word(forms[0], "PROPN", "", {}, dep, verb)
+        return [first, *(Word(form, "PROPN", "", {}, "flat", first) for form in forms[1:])]
+
+    for words in sentences * 3:
+        for old in (word for word in words if word.upos == "VERB" and word.features.get("VerbForm") == "Fin"):
+            own = {word.dep: word for word in words if word.head is old}
+            subject, thing = own.get("nsubj"), own.get("obj")
+            if not subject or not thing or old.form.endswith("n") or subject.form.lower() in ("ich", "du"):
+                continue
+            if thing.upos not in ("NOUN", "PROPN") or (old.dep != "root" and "mark" in own):
+                continue
+            verb = replace(old, form=old.form.lower(), dep="root", head=None)
+            head = replace(thing, head=verb)
+            parts = [word for word in words if word.head is thing and word.dep in ("det", "det:poss", "amod")]
+            phrase = [*(replace(word, form=word.form.lower(), head=head) for word in parts), head]
+            last = [replace(own["compound:prt"], head=verb)] if "compound:prt" in own else []
+            middle = name(verb, "obj") if chance.random() < 0.5 else phrase
+            yield [*name(verb, "nsubj"), verb, *middle, *last, Word(".", "PUNCT", "", {}, "punct", verb)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--surface", action="store_true")
     parser.add_argument("--lower", type=int, metavar="N", help="write every Nth sentence in lower case")
+    parser.add_argument("--named", action="store_true", help="write short clauses with names in place of the sentences")
     arguments = parser.parse_args()
-    for count, words in enumerate(read(sys.stdin), 1):
+    sentences = list(read(sys.stdin))
+    for words in sentences:
         mend_likenesses(words)
         relabel(words)
         for word in words:
             retag(word)
         if arguments.surface:
             to_surface(words)
+    for count, words in enumerate(named_clauses(sentences) if arguments.named else sentences, 1):
         for number, word in enumerate(words, 1):
             form = word.form.lower() if arguments.lower and count % arguments.lower == 0 else word.form
             tags = "|".join(f"{name}={value}" for name, value in word.features.items()) or "_"

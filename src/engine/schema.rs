@@ -6,12 +6,14 @@ use super::{Mode, Options, Preset};
 use crate::error::{Error, Result};
 use crate::mode::{Judge, Question, Recipe};
 use crate::model::Compute;
-use crate::schema::{BUILT_IN, LabelKind, Schema, SchemaFile};
+use crate::schema::{LabelKind, Schema, SchemaFile};
 use crate::task::fact::FactFinder;
 use crate::task::labelled::{Consistency, Labeller, Selection};
+use crate::text::Language;
 use crate::triple::Task;
 
 const DEFAULT_SCHEMA: &str = "general";
+const GERMAN_DEFAULT: &str = "general-de";
 
 impl Task {
     /// Of the tasks that one recipe answers.
@@ -90,13 +92,13 @@ impl Options {
         }
     }
 
-    fn recipe(&self, question: Question) -> Recipe {
+    fn recipe(&self, question: Question, language: Language) -> Recipe {
         let name = if (self.mode, self.models.preset) == (Mode::Auto, Preset::Fast) {
             "fast".to_owned()
         } else {
             self.mode.name()
         };
-        let named = |question, name: &str| Recipe::for_text_in(self.models.language(), question, name);
+        let named = |question, name: &str| Recipe::for_text_in(language, question, name);
         let recipe = named(question, &name).or_else(|| match question {
             Question::Discovery => named(Question::Relation, &name),
             _ => named(question, &Mode::Embed.name()),
@@ -120,7 +122,7 @@ impl Options {
 
     pub(super) fn fact_finder(&self, file: &SchemaFile, compute: &Compute) -> Result<FactFinder> {
         let schema = Schema::new(&SchemaFile { relations: file.relations.clone(), ..SchemaFile::default() });
-        let mut recipe = self.recipe(Question::Fact);
+        let mut recipe = self.recipe(Question::Fact, Language::English);
         // Each object that is asked for needs a place on the shortlist.
         let least = recipe.shortlist.map(|length| length.max(self.top_k().unwrap_or(0)));
         recipe.shortlist = self.shortlist.map(std::num::NonZeroUsize::get).or(least);
@@ -129,19 +131,25 @@ impl Options {
     }
 
     pub(super) fn labeller(&self, file: &SchemaFile, compute: &Compute) -> Result<Labeller> {
-        let mut file = file.clone();
+        let language = self.models.language();
+        let is_default = language == Language::German
+            && self.labels.is_none()
+            && self.schema.as_ref().is_none_or(|name| name == DEFAULT_SCHEMA)
+            && file.entities.keys().eq(SchemaFile::open(DEFAULT_SCHEMA, LabelKind::Entity)?.entities.keys());
+        let mut file = if is_default { SchemaFile::open(GERMAN_DEFAULT, LabelKind::Entity)? } else { file.clone() };
         file.relations.retain(|_, _| self.task == Task::Relation);
-        let is_built_in = self.labels.is_none()
-            && BUILT_IN.iter().any(|(name, _)| *name == self.schema.as_deref().unwrap_or(DEFAULT_SCHEMA));
-        let schema = if is_built_in { Schema::new(&file) } else { Schema::for_text_in(self.models.language(), &file) };
+        let schema = Schema::for_text_in(language, &file);
+        // The German recipes for types rest on a cloze that is all German.
+        let of_types = schema.entities.first().map_or(language, |label| label.language);
+        let recipe = |question| self.recipe(question, if self.task == Task::Relation { language } else { of_types });
         let [recipe, discovery_recipe] =
             [self.task.question().unwrap_or(Question::Relation), Question::Discovery].map(|question| {
-                let mut recipe = self.recipe(question);
+                let mut recipe = recipe(question);
                 recipe.shortlist = self.shortlist.map(std::num::NonZeroUsize::get).or(recipe.shortlist);
                 recipe.max_distance = self.max_distance;
                 recipe
             });
-        let type_recipe = self.recipe(Question::Ner);
+        let type_recipe = self.recipe(Question::Ner, of_types);
         let mut recipes = vec![&recipe];
         if self.task == Task::Relation {
             recipes.extend(std::iter::once(&discovery_recipe).chain(schema.entities.first().map(|_| &type_recipe)));

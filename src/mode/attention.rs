@@ -26,8 +26,8 @@ fn aliases<'a>(
     language: Language,
     texts: impl Iterator<Item = &'a String>,
 ) -> Result<BTreeMap<String, Alias>> {
-    let wording = Wording::of(language);
     let alias = |(text, vector): (&str, _)| {
+        let wording = Wording::of(language.of_labels(text));
         let subject_acts = !wording.is_passive(text) && wording.form(&wording.spoken(text)) != Form::Noun;
         (text.to_owned(), Alias { vector, subject_acts })
     };

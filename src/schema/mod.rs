@@ -22,8 +22,8 @@ macro_rules! built_in {
     ($($folder:literal: $($name:literal)*;)*) => { [$($(($name, include_str!(concat!("../../", $folder, "/", $name, ".toml")))),*),*] };
 }
 
-pub const BUILT_IN: [(&str, &str); 18] = built_in!(
-    "prompts/schemas": "general" "conll04" "fewrel" "semeval" "tacred" "ufet"
+pub const BUILT_IN: [(&str, &str); 19] = built_in!(
+    "prompts/schemas": "general" "general-de" "conll04" "fewrel" "semeval" "tacred" "ufet"
     "crossner-ai" "crossner-literature" "crossner-music" "crossner-politics" "crossner-science"
     "news" "phee" "wikievents" "mobility" "temporal";
     "templates": "wikidata" "commonsense";

@@ -152,4 +152,10 @@ fn german_labels_need_no_english_model() {
     }
     let found = top("--task relation --mode attention", "geboren in,arbeitet für");
     assert!(found.contains(&"Anna Keller; geboren in; Bremen".into()), "{found:?}");
+
+    let found = extract_with("--task ner --mode prompt", text).triples();
+    assert_eq!(
+        Vec::from_iter(found.iter().map(slots)),
+        [["Anna Keller", "is a", "person"], ["Bremen", "is a", "place"]]
+    );
 }

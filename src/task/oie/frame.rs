@@ -234,9 +234,11 @@ impl<'a> Frame<'a> {
                         let is_active = !reading.is(reading.lender(part.word), Traits::PASSIVE) && !is_bare_participle;
                         // Where verbs come last, so does the phrase that is closest to them in meaning.
                         if reading.order().verbs_last {
-                            let is_last = reading
-                                .complements(part.word)
-                                .all(|other| other <= word || reading.is(other, Traits::SET_OFF));
+                            let is_last = reading.complements(part.word).all(|other| {
+                                other <= word
+                                    || reading.is(other, Traits::SET_OFF)
+                                        && !reading.has(other, Dep::Cc, Traits::CORRECTING)
+                            });
                             let is_needed = !is_setting || is_active && !reading.is(part.word, Traits::HAS_OBJECT);
                             return is_last
                                 && is_needed
