@@ -296,6 +296,8 @@ impl<'a> Frame<'a> {
         } else {
             self.split(head, extent, split, next, apart)
         };
+        // "Die unbebaut geblieben sind" has nothing after its copula.
+        fillers.retain(|filler| !filler.words.is_empty() || !reading.order().verbs_last);
         if reading.is(word, Traits::PRO_FORM) && head == word && split {
             fillers.clear();
         }
