@@ -83,7 +83,8 @@ impl SchemaFile {
             }
         }
         if let Some((cause, declarations)) = conflict(&file) {
-            let places = declarations.iter().map(|(name, key)| (position(text, &["relations", name.as_str(), *key]), name));
+            let places =
+                declarations.iter().map(|(name, key)| (position(text, &["relations", name.as_str(), *key]), name));
             let places = BTreeMap::from_iter(places);
             let quoted = places.iter().map(|(&byte, name)| {
                 format!("\n  line {}, in `{name}`: {}", line(byte), text[byte..].lines().next().unwrap_or_default())
