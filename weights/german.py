@@ -149,7 +149,7 @@ def to_surface(words: list[Word]) -> None:
 
 
 def named_clauses(sentences: list[list[Word]]) -> Iterator[list[Word]]:
-    """Short clauses whose subject is a name, as is the object of half: treebanks have few, and no article helps in them."""
+    """Short clauses whose subject is a name, as is the object of half: treebanks have few such."""
     chance = random.Random(1)
     names = [
         [word.form for word in words if word is first or (word.head is first and word.dep.startswith("flat"))]

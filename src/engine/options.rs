@@ -23,13 +23,13 @@ pub struct Options {
     /// Which kind of model answers
     #[arg(long, value_enum, default_value_t)]
     pub mode: Mode,
-    /// A built-in schema, a TOML file, or a .txt file with one label a line [default: general]
+    /// A built-in schema, a TOML file, or a .txt file with one label a line [default: general; news for events]
     #[arg(long, value_name = "NAME|FILE")]
     pub schema: Option<String>,
     /// Labels with commas between, in place of a schema
     #[arg(long, value_name = "LABELS", conflicts_with = "schema")]
     pub labels: Option<String>,
-    /// For the task fact, a subject to ask about [default: a record's own, its given mentions, or else every name]
+    /// For the task fact, a subject to ask about [default: a record's own, its given mentions, or else every name]; for temporal, an event that the text only implies
     #[arg(long = "subject", value_name = "NAME")]
     pub subjects: Vec<String>,
     /// When the texts were written, for "last Tuesday"; a record's own date comes first

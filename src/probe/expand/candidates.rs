@@ -57,7 +57,9 @@ impl Expander {
         let is_one_item = |text: &String| {
             let words = Vec::from_iter(text.split(' '));
             let is_plain = words.iter().all(|word| word.chars().all(char::is_alphanumeric) && *word != wording().and);
-            let is_new = BTreeSet::from_iter(&words).len() == words.len();
+            let has_seed =
+                seeds.iter().any(|seed| seed.len() > 2 && text.to_lowercase().contains(&seed.to_lowercase()));
+            let is_new = BTreeSet::from_iter(&words).len() == words.len() && !has_seed;
             is_plain
                 && is_new
                 && text.chars().count() > 1

@@ -43,6 +43,17 @@ fn wording() -> &'static Expand {
     &Wording::english().expand
 }
 
+/// The same in another case or in the plural, or its initials, with at most one more: "USA" for "United States".
+fn is_form_of(seed: &str, text: &str) -> bool {
+    let initials =
+        String::from_iter(seed.split(' ').filter_map(|word| word.chars().next()).filter(|c| c.is_uppercase()));
+    let letters = text.replace('.', "");
+    let is_short = initials.len() > 1 && letters.len() <= initials.len() + 1 && !letters.contains(char::is_lowercase);
+    let (seed, text) = (seed.to_lowercase(), text.to_lowercase());
+    is_short && letters.starts_with(&initials)
+        || text.strip_prefix(&seed).is_some_and(|ending| ["", "s", "es"].contains(&ending))
+}
+
 pub struct Expander {
     profiler: Profiler,
     vectors: Vectors,
@@ -92,7 +103,7 @@ impl Expander {
     /// The best `count` of `candidates`. The order of neither seeds nor candidates matters.
     pub fn expand(&mut self, seeds: &[&str], candidates: &[Candidate], count: usize) -> Result<Expansion> {
         let seeds = self.checked(seeds, candidates.iter().map(|candidate| candidate.text.as_str()))?;
-        let is_seed = |text: &str| seeds.iter().any(|seed| seed.to_lowercase() == text.to_lowercase());
+        let is_seed = |text: &str| seeds.iter().any(|seed| is_form_of(seed, text));
         let mut others =
             Vec::from_iter(candidates.iter().map(|candidate| candidate.text.as_str()).filter(|text| !is_seed(text)));
         others.sort_unstable();

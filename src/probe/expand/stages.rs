@@ -17,6 +17,8 @@ const TEXTS_AT_ONCE: usize = 512;
 /// A noun with this confidence finds the place better than the bare names do, and names the class.
 const TRUSTED_NOUN: f32 = 0.3;
 const NAMING_CONFIDENCE: f32 = 0.7;
+/// The probability that rival names must have for a candidate to count as theirs.
+const LEAST_DOUBT: f32 = 0.3;
 /// Log-likelihoods below this are all alike.
 const LEAST_LIKELIHOOD: f32 = -20.0;
 /// That of a word which is neither likely nor unlikely for a class. One mask says nothing of a longer name.
@@ -137,8 +139,12 @@ impl Expander {
         let (texts, seeds) = (table.texts(), table.seeds);
         let classes = self.profiler.of_texts(&wording().member[0], &texts)?;
         let rivals = naming::rivals(&self.profiler.prober, &classes[..seeds], &classes[seeds..]);
+        let own = self.profiler.prober.spelling(&class.plural, true).first().copied().unwrap_or(0);
         let doubt = |profile: &Arc<Profile>| rivals.iter().map(|&rival| profile.probability(rival)).sum::<f32>();
-        table.set(Term::Rival, classes.iter().map(|profile| f32::from(doubt(profile) > 0.5)));
+        table.set(
+            Term::Rival,
+            classes.iter().map(|profile| f32::from(doubt(profile) > LEAST_DOUBT.max(2.0 * profile.probability(own)))),
+        );
         let rivals = Vec::from_iter(rivals.iter().map(|&rival| self.profiler.prober.text(&[rival])));
         let Some(place) = &class.place else { return Ok(rivals) };
 

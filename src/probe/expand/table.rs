@@ -26,7 +26,7 @@ pub enum Term {
     NounLikeness,
     /// and the evidence for the seeds' place when the noun is put back.
     NounPlace,
-    /// 1 if its class is more likely than not one of the rivals.
+    /// 1 if its class is far likelier to be one of the rivals than the seeds' own.
     Rival,
     /// Its log-likelihood given the noun and the place, if it is one piece,
     WithNoun,
