@@ -25,8 +25,8 @@ pub struct Arguments {
     /// Rank these: a list with commas between, or a file [default: words of the model's vocabulary]
     #[arg(long, value_name = "LIST|FILE")]
     candidates: Option<String>,
-    /// Rank the names, or noun phrases, in these files or folders
-    #[arg(long, value_name = "FILE|DIR", num_args = 1.., conflicts_with = "candidates")]
+    /// Rank the names, or noun phrases, in this file or folder; it may be repeated
+    #[arg(long, value_name = "FILE|DIR", conflicts_with = "candidates")]
     corpus: Vec<PathBuf>,
     /// The column or key that holds the text of a corpus's record [default: text]
     #[arg(long, value_name = "NAME", requires = "corpus")]
@@ -73,6 +73,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         _ => expander.proposals(&seeds, count)?,
     };
     let expansion = expander.expand(&seeds, &candidates, count)?;
+    if expansion.members.is_empty() {
+        tell("warning: there is no candidate besides the seeds");
+    }
     let written = if is_chart {
         let rivals = Some(&expansion.rivals).filter(|rivals| !rivals.is_empty());
         let title = rivals.map_or(String::new(), |rivals| format!("rather than {}", rivals.join(", ")));

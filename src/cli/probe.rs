@@ -13,7 +13,7 @@ use crate::engine::{ModelChoice, ModelOptions};
 use crate::error::{Error, Result};
 use crate::io::{open_text, read_list};
 use crate::model::{DeviceChoice, Precision};
-use crate::output::{Destination, ReportFormat, write_json_line};
+use crate::output::{Destination, OutputFormat, ReportFormat, write_json_line};
 use crate::probe::{Ensemble, Prober, Question, Reply, Scoring, Template, TemplateSet, read_facts};
 use crate::triple::FORMAT_VERSION;
 
@@ -90,8 +90,15 @@ pub struct OutputArguments {
 impl OutputArguments {
     /// Also says whether a chart is wanted.
     pub fn open(&self, inputs: &[PathBuf]) -> Result<(Destination, bool)> {
-        let is_text = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt"));
-        let by_default = self.output.as_ref().map_or_else(|| std::io::stdout().is_terminal(), is_text);
+        let by_default = match self.output.as_ref().filter(|_| self.format.is_none()) {
+            None => std::io::stdout().is_terminal(),
+            Some(path) => match OutputFormat::from_path(path) {
+                Some(OutputFormat::Table) => true,
+                Some(OutputFormat::Jsonl) => false,
+                None if path.exists() && !path.is_file() => false,
+                _ => return Err(Error::Options(format!("end {} in .jsonl or .txt, or give --format", path.display()))),
+            },
+        };
         let is_chart = self.format.map_or(by_default, |format| format == ReportFormat::Table);
         Ok((Destination::open(self.output.as_deref(), inputs)?, is_chart))
     }
@@ -154,6 +161,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (sets, mut subjects) = (arguments.sets()?, arguments.subject.clone());
     if let Some(path) = &arguments.subjects {
         subjects.extend(read_list(path, arguments.subject_field.as_deref())?);
+        if subjects.is_empty() {
+            return Err(Error::input(path.display(), "it lists no subject"));
+        }
     }
     let questions = arguments.questions(&sets)?;
     let facts = arguments.train.as_deref().map(read_facts).transpose()?.unwrap_or_default();

@@ -122,6 +122,9 @@ impl Options {
 
     pub(super) fn fact_finder(&self, file: &SchemaFile, compute: &Compute) -> Result<FactFinder> {
         let schema = Schema::new(&SchemaFile { relations: file.relations.clone(), ..SchemaFile::default() });
+        if let Some(subject) = self.subjects.iter().find(|subject| !subject.contains(char::is_alphanumeric)) {
+            return Err(Error::Options(format!("the subject {subject:?} has no word in it")));
+        }
         let mut recipe = self.recipe(Question::Fact, Language::English);
         // Each object that is asked for needs a place on the shortlist.
         let least = recipe.shortlist.map(|length| length.max(self.top_k().unwrap_or(0)));

@@ -1,6 +1,6 @@
 //! Lists of names: one a line, or one column of a table.
 
-use std::io::BufRead;
+use std::io::{BufRead, Write};
 use std::path::Path;
 
 use super::open::{open_text, open_unpacked};
@@ -63,6 +63,8 @@ fn usual_column(path: &Path, format: InputFormat) -> Result<Vec<String>> {
         // This fails, and says what there is to choose from.
         return column(path, format, USUAL_FIELDS[0]);
     }
+    let note = "has no header such as `name`, so its first row is taken for an entry";
+    let _ = writeln!(std::io::stderr(), "note: {} {note}", path.display());
     let unquoted = |line: String| match line.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
         Some(inner) => inner.replace("\"\"", "\""),
         None => line,

@@ -86,6 +86,7 @@ fn models_stand_side_by_side_in_the_chart() {
 fn what_cannot_be_asked_gets_a_clear_message() {
     probe("", &["Paris is a city."]).failed(2, &["has no slot", "[MASK]"]);
     probe("", &["[X] is a [MASK]."]).failed(2, &["--subject"]);
+    probe("-o answers.csv", &["Paris is a [MASK]."]).failed(2, &[".jsonl or .txt"]);
     probe("--relation flavour --subject tea", &[]).failed(2, &["flavour", "P19"]);
     probe("--candidates city,🦀", &["Paris is a [MASK]."]).failed(2, &["cannot spell", "🦀"]);
     probe(&format!("--model {ENCODER}"), &["Paris is a [MASK]."]).failed(2, &["no language head"]);

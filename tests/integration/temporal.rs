@@ -164,11 +164,14 @@ fn dates_overrule_the_order_of_telling_and_the_change_is_reported() {
 #[test]
 fn an_implied_event_is_placed_in_its_story() {
     let text = "Tom walked to the shop. He chose a loaf of bread and paid. He carried it home. He made a sandwich.";
-    let record = json!({"text": text, "subject": "Tom bought bread"}).to_string();
+    let record = json!({"text": text, "subject": "Tom bought bread", "relation": "before"}).to_string();
     let triples = extract_with("--task temporal --labels before,after --input-format jsonl", &record).triples();
     for wanted in [["Tom bought bread", "after", "walked"], ["Tom bought bread", "before", "made"]] {
         assert!(triples.iter().any(|triple| slots(triple) == wanted && triple.estimated), "{triples:?}");
     }
+    let mail = json!({"text": text, "subject": "Re: lunch"}).to_string();
+    let triples = extract_with("--task temporal --preset fast --input-format jsonl", &mail).triples();
+    assert!(!triples.is_empty() && triples.iter().all(|triple| triple.subject.start.is_some()));
 }
 
 #[test]

@@ -56,7 +56,8 @@ pub fn score_tracie(run: &Run) -> Result<LabelledReport> {
         let mentions = Vec::from_iter(told.into_iter().map(|[start, end]| GivenMention { start, end, kind: None }));
         let read = with_mentions(&names[doc], story, &mentions, Some(&[]))
             .map_err(|cause| Error::input(file.display(), cause))?;
-        let hints = Some(Arc::new(Hints { subject: Some(implied.clone()), ..Hints::default() }));
+        let hints =
+            Some(Arc::new(Hints { subject: Some(implied.clone()), relation: Some("before".into()), date: None }));
         all.extend(read.into_iter().map(|sentence| Sentence { hints: hints.clone(), ..sentence }));
     }
     let found = extract(run, &[BEFORE, AFTER, ENDS[0], ENDS[1]], all)?;

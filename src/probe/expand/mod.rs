@@ -129,8 +129,8 @@ impl Expander {
         let mut seeds = Vec::from_iter(seeds.iter().map(|seed| seed.trim()));
         seeds.sort_unstable();
         seeds.dedup();
-        if !(1..=MOST_SEEDS).contains(&seeds.len()) {
-            return Err(Error::Options(format!("give 1 to {MOST_SEEDS} seeds")));
+        if !(1..=MOST_SEEDS).contains(&seeds.len()) || seeds[0].is_empty() {
+            return Err(Error::Options(format!("give 1 to {MOST_SEEDS} seeds, none of them empty")));
         }
         match seeds.iter().copied().chain(candidates).find(|text| !self.reads(text)) {
             Some(text) if text.len() > LONGEST_BYTES => {

@@ -140,7 +140,9 @@ impl TemporalFinder {
 
     /// The triples between events, made consistent. Implied events are numbered first.
     fn relations(&self, story: &Story, sentences: &[Parsed]) -> Result<Vec<Triple>> {
-        let hinted = sentences[0].sentence.hints.as_ref().and_then(|hints| hints.subject.as_ref());
+        // A table of mail has a column of subjects too, so the record must also ask about order.
+        let asks = sentences[0].sentence.hints.as_ref().filter(|hints| hints.relation.as_deref() == Some("before"));
+        let hinted = asks.and_then(|hints| hints.subject.as_ref());
         let implied = Vec::from_iter(self.implied.iter().chain(hinted.filter(|_| self.implied.is_empty())));
         let is_wanted = RELATIONS[..6].iter().any(|relation| self.wants(relation));
         let pairs = Vec::from_iter(story.pairs().into_iter().filter(|_| is_wanted));
