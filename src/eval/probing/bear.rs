@@ -33,7 +33,7 @@ pub fn score_bear(
         serde_json::from_reader(open_text(&file)?).map_err(|error| Error::input(file.display(), error))?;
     let (mut report, scoring) =
         (ProbingReport::new("bear", &RANK_METRICS), options.scoring.unwrap_or(Scoring::Statement));
-    for Relation { name, mut facts, .. } in read(path, limit, |_| true)? {
+    for Relation { name, mut facts, counts, .. } in read(path, limit, |_| true)? {
         let Some((own, template)) = metadata.get(&name).and_then(|own| Some((own, own.templates.first()?))) else {
             report.leave_out("their relations have no template", facts.len());
             continue;
@@ -57,7 +57,7 @@ pub fn score_bear(
                 &prober.read(&clozes, Choices::Listed(&answers, scoring), figures)?,
             );
         }
-        report.add(["BEAR", &name, MAJORITY], &by_majority(facts.iter().map(|fact| fact.object.as_str())));
+        report.add(["BEAR", &name, MAJORITY], &by_majority(&counts, &facts));
     }
     report.finish(0)
 }

@@ -48,7 +48,7 @@ pub fn score_facts(path: &Path, limit: Option<usize>, options: &Options) -> Resu
             vec![f64::from(is_right), f64::from(is_answered), if is_answered { f64::from(is_right) } else { f64::NAN }]
         });
         report.add(["LAMA", &relation.name, &format!("t2t fact, {}", options.mode.name())], &Vec::from_iter(items));
-        let mut majority = by_majority(relation.facts.iter().map(|fact| fact.object.as_str()));
+        let mut majority = by_majority(&relation.counts, &relation.facts);
         majority.iter_mut().for_each(|figures| figures.truncate(1));
         report.add(["LAMA", &relation.name, MAJORITY], &majority);
     }

@@ -21,6 +21,8 @@ pub(super) struct Relation {
     pub corpus: String,
     pub name: String,
     pub facts: Vec<Fact>,
+    /// Of each answer before sampling. Within a small sample, any answer would seem common.
+    pub counts: BTreeMap<String, f32>,
 }
 
 /// `path` is the whole data's folder, a corpus's, or a relation's file. `limit` counts the facts that are `wanted`.
@@ -36,8 +38,16 @@ pub(super) fn read(
         for (name, file) in json_files(&place)?.into_iter().filter(|(name, _)| name != "relations") {
             facts.extend(read_facts(&file)?.into_iter().filter(&mut is_wanted).map(|fact| (relations.len(), fact)));
             let corpus = place.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
-            relations.push(Relation { corpus, name: name.trim_end_matches("_test").to_owned(), facts: Vec::new() });
+            relations.push(Relation {
+                corpus,
+                name: name.trim_end_matches("_test").to_owned(),
+                facts: Vec::new(),
+                counts: BTreeMap::new(),
+            });
         }
+    }
+    for (relation, fact) in &facts {
+        *relations[*relation].counts.entry(fact.object.clone()).or_default() += 1.0;
     }
     for (relation, fact) in stratified(facts, limit.unwrap_or(usize::MAX), |fact| fact.0) {
         relations[relation].facts.push(fact);
@@ -132,7 +142,7 @@ pub fn score_lama(
                 }
             }
         }
-        add(MAJORITY, &by_majority(relation.facts.iter().map(|fact| fact.object.as_str())));
+        add(MAJORITY, &by_majority(&relation.counts, &relation.facts));
     }
     report.finish(if options.train.is_some() { 2 } else { usize::from(!paraphrases.sets.is_empty()) })
 }
