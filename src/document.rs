@@ -80,3 +80,7 @@ impl Sentence {
         self.char_start + self.text[..byte].chars().count()
     }
 }
+
+pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
+}

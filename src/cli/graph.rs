@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::{report, tell};
+use super::{read_all, tell};
+use crate::engine::probability;
 use crate::error::{Error, Result};
 use crate::graph::{Base, Builder, Entities, Format, Overrides};
 use crate::output::{Destination, read_triples};
@@ -26,15 +27,11 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
     /// Leave out triples that score less
-    #[arg(long, value_name = "X", default_value_t = 0.0, value_parser = score)]
+    #[arg(long, value_name = "X", default_value_t = 0.0, value_parser = probability)]
     min_score: f32,
     /// What the IRIs of an RDF format start with [default: urn:t2t:]
     #[arg(long, value_name = "IRI")]
     base: Option<Base>,
-}
-
-fn score(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|score| (0.0..=1.0).contains(score)).ok_or("give a number from 0 to 1")
 }
 
 impl Arguments {
@@ -71,18 +68,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut destinations = arguments.destinations(format)?;
 
     let (mut status, mut read, mut weak) = (ExitCode::SUCCESS, 0, 0);
-    for path in &arguments.inputs {
-        let (triples, fault) =
-            read_triples(path).map_or_else(|error| (None, Some(Err(error))), |triples| (Some(triples), None));
-        for triple in triples.into_iter().flatten().chain(fault) {
-            read += usize::from(triple.is_ok());
-            match triple {
-                Ok(triple) if triple.score < arguments.min_score => weak += 1,
-                Ok(triple) => builder.add(&triple),
-                Err(error) => status = report(error)?,
-            }
+    read_all(&arguments.inputs, read_triples, &mut status, |triple| {
+        read += 1;
+        if triple.score < arguments.min_score {
+            weak += 1
+        } else {
+            builder.add(&triple)
         }
-    }
+        Ok(())
+    })?;
     if read == 0 && status != ExitCode::SUCCESS {
         return Err(Error::Options("no triple could be read, so nothing was written".into()));
     }

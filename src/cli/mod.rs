@@ -15,11 +15,12 @@ mod view;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 /// Some documents failed, and the rest were done.
 const PARTLY_FAILED: u8 = 1;
@@ -88,6 +89,21 @@ fn report(error: Error) -> crate::Result<ExitCode> {
     let Error::Input { .. } = error else { return Err(error) };
     tell(format_args!("error: {error}"));
     Ok(ExitCode::from(PARTLY_FAILED))
+}
+
+/// Names each file or line that cannot be read, and goes on.
+fn read_all<T, Items: Iterator<Item = Result<T>>>(
+    paths: &[PathBuf],
+    read: impl Fn(&Path) -> Result<Items>,
+    status: &mut ExitCode,
+    mut add: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let mut go_on = |outcome: Result<()>| outcome.or_else(|error| report(error).map(|failed| *status = failed));
+    for path in paths {
+        let outcome = read(path).and_then(|mut items| items.try_for_each(|item| go_on(item.and_then(&mut add))));
+        go_on(outcome)?;
+    }
+    Ok(())
 }
 
 fn print(line: impl Display) -> crate::Result<()> {

@@ -1,10 +1,10 @@
 //! `t2t view`
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{report, tell};
+use super::{read_all, report, tell};
 use crate::error::{Error, Result};
 use crate::output::{Destination, read_triples};
 use crate::view::{Page, read_texts, write_html};
@@ -51,21 +51,6 @@ pub fn run(Arguments { inputs, text, title, output }: Arguments) -> Result<ExitC
     data.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
     write_html(&data, &mut out).map_err(|error| out.failed(error))?;
     out.finish().map(|()| status)
-}
-
-/// Names each file or line that cannot be read, and goes on.
-fn read_all<T, Items: Iterator<Item = Result<T>>>(
-    paths: &[PathBuf],
-    read: impl Fn(&Path) -> Result<Items>,
-    status: &mut ExitCode,
-    mut add: impl FnMut(T) -> Result<()>,
-) -> Result<()> {
-    let mut go_on = |outcome: Result<()>| outcome.or_else(|error| report(error).map(|failed| *status = failed));
-    for path in paths {
-        let outcome = read(path).and_then(|mut items| items.try_for_each(|item| go_on(item.and_then(&mut add))));
-        go_on(outcome)?;
-    }
-    Ok(())
 }
 
 fn default_title(inputs: &[PathBuf]) -> String {

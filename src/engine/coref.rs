@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Engine, Mode, ModelOptions, Models, Options};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::mode::{Entailment, Qa};
 use crate::model::Compute;
 use crate::model::heads::SpanReader;
@@ -35,11 +35,7 @@ impl Engine {
             ("--beam", options.beam.is_some()),
             ("--without", !options.without.is_empty()),
         ];
-        if let Some((flag, _)) = unused.into_iter().find(|&(_, is_given)| is_given) {
-            return Err(Error::Options(format!(
-                "{flag} is not for the task coref; leave it out, or choose another --task"
-            )));
-        }
+        options.refuse(&unused)?;
         let role = if options.mode == Mode::Auto { Mode::Qa } else { options.mode };
         let options = Options { models: options.models.with_default_role(role), ..options.clone() };
         let models = Models::find(&options.models, input_bytes)?;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Engine, Mode, Models, Options, Preset};
 use crate::error::{Error, Result};
 use crate::mode::{Entailment, Generate, Qa, Vectors};
+use crate::model::Decoder;
 use crate::model::heads::{Embedder, SpanReader};
-use crate::model::{Decoder, Precision};
 use crate::schema::{EventEntry, LabelKind, SchemaFile};
 use crate::task::event::{EventFinder, Ontology, Recipes, Wording};
 
@@ -52,10 +52,7 @@ pub fn engine(options: &Options, input_bytes: Option<u64>) -> Result<Engine> {
         Mode::Auto => Mode::Nli,
         mode => mode,
     });
-    // T5's states have outliers, which overflow f16 and leave int8 few steps for the rest.
-    if (options.mode, options.models.precision) == (Mode::Generate, Precision::Auto) {
-        options.models.precision = Precision::F32;
-    }
+    options.settle_precision();
     let source = |mode: Mode| {
         let is_needed = recipes.need(&mode.name()) && (mode == Mode::Nli || !file.events.is_empty());
         is_needed.then(|| options.models.source_for(mode)).transpose()

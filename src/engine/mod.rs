@@ -19,7 +19,6 @@ mod whole;
 use std::sync::Arc;
 
 pub use crate::mode::Mode;
-use crate::model::Precision;
 use crate::schema::SchemaFile;
 pub use catalogue::{CATALOGUE, DefaultModel, default_model};
 pub use document::Extracted;
@@ -27,6 +26,7 @@ use document::{Step, Tracker};
 use languages::Pipelines;
 pub use models::Models;
 use naming::Naming;
+pub(crate) use options::probability;
 pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
 use pipeline::Purpose;
 pub use resume::Bookmark;
@@ -89,10 +89,7 @@ impl Engine {
             Mode::Auto => Mode::Nli,
             mode => mode,
         });
-        // T5's states have outliers, which overflow f16 and leave int8 few steps for the rest.
-        if (options.mode, options.models.precision) == (Mode::Generate, Precision::Auto) {
-            options.models.precision = Precision::F32;
-        }
+        options.settle_precision();
         let models = Models::find(&options.models, input_bytes)?;
         if options.task == Task::Fact {
             return Self::for_documents(&options, &models, Arc::new(options.fact_finder(schema, &models.compute)?));

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use super::{Mode, Options, Preset};
 use crate::error::{Error, Result};
 use crate::mode::{Judge, Question, Recipe};
-use crate::model::Compute;
+use crate::model::{Compute, Precision};
 use crate::schema::{LabelKind, Schema, SchemaFile};
 use crate::task::fact::FactFinder;
 use crate::task::labelled::{Consistency, Labeller, Selection};
@@ -84,11 +84,20 @@ impl Options {
             ("--style", !is_open && self.style.is_some()),
             ("--preset deepex", !is_open && self.models.preset == Preset::Deepex),
         ];
-        match misplaced.into_iter().find(|&(_, is_given)| is_given) {
-            Some((flag, _)) => Err(Error::Options(format!(
-                "{flag} is not for the task {task}; leave it out, or choose another --task"
-            ))),
-            None => Ok(()),
+        self.refuse(&misplaced)
+    }
+
+    /// Takes the flags that the task has no use for, each with whether it is given.
+    pub(super) fn refuse(&self, flags: &[(&str, bool)]) -> Result<()> {
+        let Some((flag, _)) = flags.iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
+        let task = format!("{:?}", self.task).to_lowercase();
+        Err(Error::Options(format!("{flag} is not for the task {task}; leave it out, or choose another --task")))
+    }
+
+    /// T5's states have outliers, which overflow f16 and leave int8 few steps for the rest.
+    pub(super) fn settle_precision(&mut self) {
+        if (self.mode, self.models.precision) == (Mode::Generate, Precision::Auto) {
+            self.models.precision = Precision::F32;
         }
     }
 

@@ -19,11 +19,7 @@ pub fn engine(options: &Options, input_bytes: Option<u64>) -> Result<Engine> {
         ("--max-distance", options.max_distance.is_some()),
         ("--top-k", options.top_k.is_some()),
     ];
-    if let Some((flag, _)) = unused.into_iter().find(|&(_, is_given)| is_given) {
-        return Err(Error::Options(format!(
-            "{flag} is not for the task temporal; leave it out, or choose another --task"
-        )));
-    }
+    options.refuse(&unused)?;
     let labels = labels(options)?;
     let options = &Options { models: options.models.with_default_role(Mode::Nli), ..options.clone() };
     let (models, has_models) = (Models::find(&options.models, input_bytes)?, options.models.preset != Preset::Fast);

@@ -1,7 +1,7 @@
 //! BenchIE (Gashteovski et al., ACL 2022): a triple is right if it equals one of the listed wordings of a fact.
 
 use super::curve::{Ranked, Verdict};
-use super::lines::Parsed;
+use crate::io::parse::Parsed;
 
 const ARROW: &str = "-->";
 

@@ -1,7 +1,7 @@
 //! CaRB (Bhardwaj, Aggarwal and Mausam, EMNLP 2019): credit for the words that a triple shares with a gold tuple.
 
 use super::curve::{Ranked, Verdict, ratio};
-use super::lines::{Parsed, fields};
+use crate::io::parse::{Parsed, fields};
 
 const FORMS_OF_BE: [&str; 8] = ["be", "is", "am", "are", "was", "were", "been", "being"];
 /// The annotators put the speaker on either side of these.

@@ -6,12 +6,12 @@ use std::path::Path;
 use super::baseline::Baseline;
 use super::benchie::Line;
 use super::curve::{self, Ranked, Verdict};
-use super::lines::{Parsed, for_each_line};
 use super::prediction::Prediction;
 use super::report::{Counts, Report};
 use super::suite::Suite;
 use super::{benchie, carb, oie2016};
 use crate::error::{Error, Result};
+use crate::io::parse::{Parsed, for_each_line};
 
 const SAMPLE_SEED: u64 = 0;
 /// The Penn Treebank's spellings of brackets, which some systems print.

@@ -9,7 +9,6 @@ pub mod events;
 pub mod gap;
 mod gold;
 pub mod labelled;
-mod lines;
 mod oie2016;
 mod plot;
 mod prediction;

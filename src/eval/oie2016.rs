@@ -3,8 +3,8 @@
 //! The matcher ignores slots and has no penalty for length, so a figure means little without [`repeat_sentence`]'s.
 
 use super::curve::{Ranked, Verdict};
-use super::lines::{Parsed, fields};
 use super::prediction::Prediction;
+use crate::io::parse::{Parsed, fields};
 
 /// DeepEx's figure is for its best three triples of each sentence.
 const TRIPLES_PER_SENTENCE: usize = 3;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::lines::{Parsed, fields, for_each_line};
 use crate::error::Result;
+use crate::io::parse::{Parsed, fields, for_each_line};
 use crate::triple::Triple;
 
 /// One extracted triple. The scorers split its slots into words at white space.

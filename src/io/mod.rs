@@ -6,6 +6,7 @@ mod lines;
 mod list;
 mod open;
 mod options;
+pub(crate) mod parse;
 mod read;
 mod reader;
 mod sources;

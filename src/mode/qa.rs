@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::window::windows;
 use super::{Answerer, Claim, Filler, Slot, Term, Terms, log_sum_exp};
+use crate::document::overlap;
 use crate::error::Result;
 use crate::model::heads::SpanReader;
 
@@ -66,7 +67,7 @@ fn best(windows: &[Spans], is_wanted: impl Fn(&Range<usize>) -> bool) -> f32 {
 }
 
 fn touching(target: &Range<usize>) -> impl Fn(&Range<usize>) -> bool {
-    |bytes| bytes.start < target.end && target.start < bytes.end
+    |bytes| overlap(bytes, target)
 }
 
 impl Answerer for Qa {

@@ -1,13 +1,12 @@
 //! Files of facts, in LAMA's form.
 
-use std::io::BufRead;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, Result};
-use crate::io::open_text;
+use crate::error::Result;
+use crate::io::parse::for_each_line;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Fact {
@@ -47,12 +46,10 @@ pub fn read_facts(path: &Path) -> Result<Vec<Fact>> {
 
 /// Gives `take` each line's value. A fault, or a cause that it returns, is an error at that line.
 pub fn read_json_lines<T: DeserializeOwned>(path: &Path, mut take: impl FnMut(T) -> Result<(), String>) -> Result<()> {
-    for (line, number) in open_text(path)?.lines().zip(1..) {
-        let taken = line.map_err(|error| error.to_string()).and_then(|line| match line.trim() {
-            "" => Ok(()),
-            line => take(serde_json::from_str(line).map_err(|error| error.to_string().replace(" at line 1 ", " at "))?),
-        });
-        taken.map_err(|cause| Error::input(format!("{}:{number}", path.display()), cause))?;
-    }
-    Ok(())
+    for_each_line(path, |line| {
+        take(
+            serde_json::from_str(line.trim_start())
+                .map_err(|error| error.to_string().replace(" at line 1 ", " at "))?,
+        )
+    })
 }

@@ -14,11 +14,11 @@ pub use wikievents::score_wikievents;
 
 use super::data::{locate, stratified};
 use super::labelled::Row;
-use super::lines::for_each_line;
 use super::{Run, extract_all};
 use crate::document::Sentence;
 use crate::engine::{Engine, Options};
 use crate::error::Result;
+use crate::io::parse::for_each_line;
 use crate::task::event::Wording;
 use crate::triple::{Task, Triple};
 

@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use super::data::{locate, stratified};
 use super::labelled::{LabelledReport, Row};
-use super::lines::for_each_line;
 use super::{Run, extract_all};
 use crate::engine::{Engine, Options};
 use crate::error::{Error, Result};
+use crate::io::parse::for_each_line;
 use crate::syntax::{Lexicon, Traits};
 use crate::task::coref::Clusterer;
 use crate::task::document::{DocumentTask, Parsed};

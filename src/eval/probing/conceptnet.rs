@@ -1,13 +1,12 @@
 //! Whether templates tell ConceptNet's true triples from corrupted ones.
 
 use std::collections::BTreeMap;
-use std::io::BufRead;
 use std::path::Path;
 
 use super::{ProbingOptions, ProbingReport};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::eval::data::{locate, mean, stratified};
-use crate::io::open_text;
+use crate::io::parse::{fields, for_each_line};
 use crate::probe::{Prober, Scoring, TemplateSet, blank_subjects};
 
 struct Case {
@@ -19,21 +18,20 @@ struct Case {
 }
 
 fn read(path: &Path) -> Result<Vec<Case>> {
-    let lines =
-        open_text(path)?.lines().zip(1..).filter(|(line, _)| !line.as_ref().is_ok_and(|line| line.trim().is_empty()));
-    let case = |(line, number): (std::io::Result<String>, usize)| {
-        let fault = |cause: &str| Error::input(format!("{}:{number}", path.display()), cause);
-        match Vec::from_iter(line.map_err(|error| fault(&error.to_string()))?.split('\t').map(str::trim))[..] {
-            [relation, head, tail, label @ ("0" | "1")] => Ok(Case {
-                relation: relation.into(),
-                head: head.into(),
-                tail: [vec![tail.into()]],
-                is_true: label == "1",
-            }),
-            _ => Err(fault("give a relation, a head, a tail, and 1 or 0, with tabs between")),
-        }
-    };
-    lines.map(case).collect()
+    let mut cases = Vec::new();
+    for_each_line(path, |line| {
+        let [relation, head, tail, label @ ("0" | "1")] = fields(line)[..] else {
+            return Err("give a relation, a head, a tail, and 1 or 0, with tabs between".into());
+        };
+        cases.push(Case {
+            relation: relation.into(),
+            head: head.into(),
+            tail: [vec![tail.into()]],
+            is_true: label == "1",
+        });
+        Ok(())
+    })?;
+    Ok(cases)
 }
 
 /// A triple's score is the log-likelihood of its tail, less, where calibrated, that with content-free heads.

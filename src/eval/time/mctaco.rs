@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::eval::Run;
 use crate::eval::data::{locate, stratified};
 use crate::eval::labelled::LabelledReport;
-use crate::eval::lines::{fields, for_each_line};
+use crate::io::parse::{fields, for_each_line};
 use crate::mode::Entailment;
 use crate::parallel::pool;
 use crate::task::temporal::{Aspect, Typical, measure};

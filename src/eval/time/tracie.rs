@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::eval::Run;
 use crate::eval::data::{locate, stratified};
 use crate::eval::labelled::LabelledReport;
-use crate::eval::lines::for_each_line;
+use crate::io::parse::for_each_line;
 use crate::task::temporal::{AFTER, BEFORE, ENDS};
 use crate::text::{GivenMention, sentences, with_mentions};
 

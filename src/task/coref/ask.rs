@@ -9,10 +9,11 @@ use rayon::prelude::*;
 use super::anaphor::{Anaphor, Candidate, Place, Referent};
 use super::axes::Axes;
 use super::discourse::Reference;
-use super::english::{Class, ENGLISH, Recipe, Terms, fill};
+use super::english::{Class, ENGLISH, Recipe, Terms};
 use super::mention::{Kind, Role, Segment};
 use crate::error::Result;
 use crate::mode::{Entailment, Mode, Qa, Vectors};
+use crate::schema::fill;
 use crate::triple::Explanation;
 
 /// The candidates whose hypotheses are read.

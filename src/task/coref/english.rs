@@ -99,12 +99,3 @@ impl Weights {
         terms.iter().map(|&(name, value)| self.0[name] * value).sum()
     }
 }
-
-/// In one pass, so that braces in the text stay text.
-pub fn fill(template: &str, slots: &[(&str, &str)]) -> String {
-    let filled = |piece: &'_ str| match piece.split_once('}') {
-        Some((name, rest)) => slots.iter().find(|slot| slot.0 == name).expect("a known slot").1.to_owned() + rest,
-        None => piece.to_owned(),
-    };
-    template.split('{').map(filled).collect()
-}

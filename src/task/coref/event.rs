@@ -8,12 +8,13 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use super::ask::SUREST;
 use super::axes::Axes;
-use super::english::{ENGLISH, Terms, fill};
+use super::english::{ENGLISH, Terms};
 use super::mention::Locator;
 use crate::document::Sentence;
 use crate::error::Result;
 use crate::mode::Entailment;
 use crate::model::kernels::rows::dot;
+use crate::schema::fill;
 use crate::syntax::{Dep, Extent, Reading, SUBJECTS, Traits};
 use crate::task::document::ParsedPassage;
 use crate::task::oie::Renderer;

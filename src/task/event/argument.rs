@@ -8,6 +8,7 @@ use super::reader::{Context, LEAST, Reply};
 use super::recipe::{SUREST, Score};
 use super::scene::Scene;
 use super::{Event, EventFinder};
+use crate::document::overlap;
 use crate::error::Result;
 use crate::schema::{Function, fill};
 use crate::syntax::{Dep, Traits};
@@ -174,8 +175,7 @@ impl<'a> Search<'a, '_> {
         let head = |number: usize, words: Range<usize>| {
             let (scene, reserved) = (&self.scenes[number], self.reserved(number));
             let head = scene.head_of(words.clone().filter(|word| !reserved.contains(word)))?;
-            let mut touched =
-                scene.given.iter().filter(|given| given.words.start < words.end && words.start < given.words.end);
+            let mut touched = scene.given.iter().filter(|given| overlap(&given.words, &words));
             match self.are_given {
                 true => touched
                     .clone()

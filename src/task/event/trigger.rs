@@ -6,6 +6,7 @@ use super::EventFinder;
 use super::ontology::EventType;
 use super::recipe::Score;
 use super::scene::{Given, Scene};
+use crate::document::overlap;
 use crate::error::Result;
 use crate::syntax::{Dep, Traits};
 
@@ -54,12 +55,11 @@ impl EventFinder {
 
         candidates.sort_by(|one, other| one.score.best_first(&other.score));
         let mut kept: Vec<Trigger> = Vec::new();
-        let overlap =
-            |one: &Trigger, other: &Trigger| one.bytes.start < other.bytes.end && other.bytes.start < one.bytes.end;
         for (rank, trigger) in candidates.iter().enumerate() {
             let is_certain = trigger.score.log_odds.is_infinite();
-            let excludes =
-                |other: &Trigger| overlap(trigger, other) || trigger.kind.whole_sentence && other.kind.whole_sentence;
+            let excludes = |other: &Trigger| {
+                overlap(&trigger.bytes, &other.bytes) || trigger.kind.whole_sentence && other.kind.whole_sentence
+            };
             let rival =
                 candidates[rank + 1..].iter().find(|other| excludes(other) && other.kind.name != trigger.kind.name);
             let lead = trigger.score.probability() - rival.map_or(0.0, |rival| rival.score.probability());
@@ -88,8 +88,7 @@ impl EventFinder {
         for kind in self.ontology.events.iter().filter(|_| !untyped.is_empty()) {
             let matches = matches(scene, kind);
             for given in &untyped {
-                let own =
-                    matches.iter().filter(|(words, _)| words.start < given.words.end && given.words.start < words.end);
+                let own = matches.iter().filter(|(words, _)| overlap(words, &given.words));
                 let alias = own.map(|(_, length)| *length).max();
                 let nearness = kind.gloss.nearness(&vectors[&scene.text[given.bytes.clone()]]);
                 let score = self.first_score(scene, &given.words, kind, alias, nearness).with("given", true);

@@ -6,8 +6,6 @@ mod relation;
 mod survey;
 mod typing;
 
-use std::ops::Range;
-
 pub use consistent::Consistency;
 pub use survey::{Kind, Mention, Survey};
 
@@ -100,8 +98,4 @@ impl Labeller {
 
 fn argument(sentence: &Sentence, mention: &Mention, kind: Option<&str>) -> Argument {
     Argument { kind: kind.map(str::to_owned), ..document::argument(sentence, mention.bytes.clone()) }
-}
-
-fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
-    one.start < other.end && other.start < one.end
 }

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::names::Names;
-use super::overlap;
-use crate::document::Sentence;
+use crate::document::{Sentence, overlap};
 use crate::mode::Link;
 use crate::model::AttentionMap;
 use crate::syntax::{Dep, Deps, Extent, Language, Reading, Traits};

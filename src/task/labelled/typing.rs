@@ -1,7 +1,7 @@
 //! `typing` and `ner`: the types of mentions.
 
-use super::{Kind, Labelled, Labeller, Mention, Survey, argument, overlap};
-use crate::document::Sentence;
+use super::{Kind, Labelled, Labeller, Mention, Survey, argument};
+use crate::document::{Sentence, overlap};
 use crate::error::Result;
 use crate::mode::{Answer, Claim, Recipe};
 use crate::schema::{Schema, Slots, Wording};

@@ -1,10 +1,10 @@
-//! Reading a benchmark's files line by line.
+//! Reading files of data line by line, where one bad line spoils the whole.
 
 use std::io::BufRead;
 use std::path::Path;
 
+use super::open_text;
 use crate::error::{Error, Result};
-use crate::io::open_text;
 
 /// What is wrong with a line. [`for_each_line`] adds the place.
 pub type Parsed<T> = Result<T, String>;
