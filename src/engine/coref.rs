@@ -19,7 +19,7 @@ pub fn engine(options: &Options, input_bytes: Option<u64>) -> Result<Engine> {
 
 impl Engine {
     /// For the task `coref`, or for another that `task` builds on it.
-    pub(crate) fn around_clusterer<T: DocumentTask + 'static>(
+    pub fn around_clusterer<T: DocumentTask + 'static>(
         options: &Options,
         input_bytes: Option<u64>,
         task: impl FnOnce(Clusterer) -> Arc<T>,

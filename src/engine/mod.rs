@@ -26,7 +26,7 @@ use document::{Step, Tracker};
 use languages::Pipelines;
 pub use models::Models;
 use naming::Naming;
-pub(crate) use options::probability;
+pub use options::probability;
 pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
 use pipeline::Purpose;
 pub use resume::Bookmark;

@@ -99,7 +99,7 @@ fn language(text: &str) -> Result<Option<Language>, &'static str> {
     (text != "auto").then(|| clap::ValueEnum::from_str(text, true).or(Err("give auto, en or de"))).transpose()
 }
 
-pub(crate) fn probability(text: &str) -> Result<f32, &'static str> {
+pub fn probability(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|score| (0.0..=1.0).contains(score)).ok_or("give a number from 0 to 1")
 }
 

@@ -52,12 +52,12 @@ fn labels(options: &Options) -> Result<BTreeSet<String>> {
 }
 
 impl ModelOptions {
-    pub(crate) fn entailment(&self, compute: &Compute) -> Result<Entailment> {
+    pub fn entailment(&self, compute: &Compute) -> Result<Entailment> {
         Entailment::load(&self.with_default_role(Mode::Nli).source_for(Mode::Nli)?, compute)
     }
 
     /// The model that estimates durations, frequencies and times.
-    pub(crate) fn typical(&self, compute: &Compute) -> Result<Typical> {
+    pub fn typical(&self, compute: &Compute) -> Result<Typical> {
         let is_chosen = self.sources(Role::Mode(Mode::Prompt)).next().is_some();
         let source = if is_chosen { self.source_for(Mode::Prompt)? } else { default_model("temporal")? };
         MaskFiller::load(&source, compute).map(Typical)

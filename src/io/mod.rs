@@ -1,12 +1,13 @@
 //! Readers of documents.
 
 mod inputs;
+pub mod labelled;
 mod limits;
 mod lines;
 mod list;
 mod open;
 mod options;
-pub(crate) mod parse;
+pub mod parse;
 mod read;
 mod reader;
 mod sources;

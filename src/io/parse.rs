@@ -11,11 +11,16 @@ pub type Parsed<T> = Result<T, String>;
 
 /// Gives `parse` each line that is not blank, less trailing white space, and stops at the first bad one.
 pub fn for_each_line(path: &Path, mut parse: impl FnMut(&str) -> Parsed<()>) -> Result<()> {
+    for_each_numbered_line(path, |_, line| parse(line))
+}
+
+/// As [`for_each_line`], with each line's number, counting from 1.
+pub fn for_each_numbered_line(path: &Path, mut parse: impl FnMut(usize, &str) -> Parsed<()>) -> Result<()> {
     for (line, number) in open_text(path)?.lines().zip(1_usize..) {
         let at_line = |cause: String| Error::input(format_args!("{}:{number}", path.display()), cause);
         let line = line.map_err(|error| at_line(error.to_string()))?;
         if !line.trim_end().is_empty() {
-            parse(line.trim_end()).map_err(at_line)?;
+            parse(number, line.trim_end()).map_err(at_line)?;
         }
     }
     Ok(())

@@ -32,7 +32,7 @@ pub struct LabelledReport {
 }
 
 impl LabelledReport {
-    pub(crate) fn new(suite: String, metric: &'static str, split: &str, items: usize, rows: Vec<Row>) -> Self {
+    pub fn new(suite: String, metric: &'static str, split: &str, items: usize, rows: Vec<Row>) -> Self {
         let (score, baselines) = (rows.first().map_or(0.0, |row| row.score), Baseline::published(&suite).collect());
         Self {
             suite,

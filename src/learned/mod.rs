@@ -1,0 +1,1 @@
+//! Models that a user has trained on labels of their own.

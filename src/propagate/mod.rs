@@ -1,0 +1,1 @@
+//! Label propagation over classes and their instances.

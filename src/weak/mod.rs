@@ -1,0 +1,1 @@
+//! Weak supervision: labelling functions, and the model that joins their votes.
