@@ -12,6 +12,7 @@ mod read;
 mod reader;
 mod sources;
 mod statements;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -20,4 +21,6 @@ pub use list::read_list;
 pub use open::open_text;
 pub use options::{InputFormat, InputOptions};
 pub use read::serve_reader_child;
+pub use sources::list_files;
 pub use statements::{Statements, read_statements};
+pub use table::{Row, Table, is_table, read_tables};

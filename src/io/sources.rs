@@ -36,6 +36,12 @@ pub(super) fn list(paths: &[PathBuf]) -> Vec<Result<Source>> {
     if paths.is_empty() { vec![Ok(Source::Stdin)] } else { paths.iter().flat_map(of_path).collect() }
 }
 
+/// The files that paths, folders and patterns stand for. Standard input stays `-`.
+pub fn list_files(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
+    let path = |source| if let Source::File { path, .. } = source { path } else { "-".into() };
+    if paths.is_empty() { Vec::new() } else { list(paths).into_iter().map(|source| source.map(path)).collect() }
+}
+
 fn matches(pattern: &str) -> Vec<Result<Source>> {
     let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
     let paths = match glob::glob_with(pattern, options) {

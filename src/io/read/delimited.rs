@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::io::limits::{RECORD_BYTES, check_size};
 use crate::io::lines::checked;
 use crate::io::open::{Bytes, Text};
+use crate::io::table::{Row, Table};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// Stands in for a delimiter where there is only one column, whose commas need no quotes.
@@ -28,14 +29,55 @@ pub fn pieces(name: String, mut text: Text, layout: Layout, usual: u8) -> Result
     let Some(header) = Header::find(&head, &layout, usual)? else { return Ok(Box::new(std::iter::empty())) };
     let wanted = Vec::from_iter((0..header.names.len()).filter(|&column| layout.wants(&header.names[column])));
     let rows = Rows::new(Box::new(Cursor::new(head).chain(text)), header.delimiter, header.names.len());
-    let rows = rows.flatten().skip_while(move |row| row.line <= header.line);
-    let rows =
-        rows.filter(|row| !row.cells.as_ref().is_ok_and(|cells| cells.iter().all(|cell| cell.trim().is_empty())));
+    let rows = rows.flatten().skip_while(move |row| row.line <= header.line).filter(|row| !row.is_blank());
     Ok(Box::new(rows.map(move |Row { line, cells }| {
         let place = format!("{name}:{line}");
         let record = cells.and_then(|cells| header.record(cells, &wanted, &layout));
         record.and_then(|record| layout.piece(record, &place)).map_err(|cause| Error::input(place, cause))
     })))
+}
+
+/// A table of which no column is known by name. Rows above the header, such as a title, are at most half as wide.
+pub fn table(mut text: Text, usual: u8) -> Result<Table, String> {
+    let mut head = Vec::new();
+    text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| error.to_string())?;
+    // An index column has no name, so the empty cells before the last full one count.
+    let width = |cells: Vec<String>| cells.iter().rposition(|cell| !cell.trim().is_empty()).map(|last| last + 1);
+    let layouts = DELIMITERS.into_iter().chain([usual]).map(|delimiter| {
+        let rows = Rows::new(Box::new(Cursor::new(head.clone())), delimiter, 0).flatten().take(HEAD_ROWS);
+        let rows = Vec::from_iter(rows.filter_map(|row| Some((row.line, width(row.cells.ok()?)?))));
+        let mut widths = Vec::from_iter(rows.iter().map(|row| row.1));
+        widths.sort_unstable();
+        let median = widths.get(widths.len() / 2).copied().unwrap_or(0);
+        let line = rows.iter().find(|row| 2 * row.1 > median).map_or(0, |row| row.0);
+        let alike = widths.iter().filter(|&&width| width == median && median > 1).count();
+        let fits = rows.iter().any(|&(at, width)| at == line && width >= median);
+        ((fits && median > 1, alike), delimiter, line)
+    });
+    let (_, delimiter, line) = layouts.max_by_key(|layout| layout.0).expect("there are delimiters");
+    let rows = Rows::new(Box::new(Cursor::new(head).chain(text)), delimiter, 0).flatten();
+    let mut rows = rows.skip_while(move |row| row.line < line).filter(|row| !row.is_blank());
+    let header = rows.next().map(|row| row.cells.map_err(|cause| format!("line {}: {cause}", row.line)));
+    let header = header.transpose()?.unwrap_or_default();
+    let columns = header.len();
+    let checked = move |Row { line, cells }| Row { line, cells: cells.and_then(|it| fitted(it, columns, delimiter)) };
+    Ok(Table { header, rows: Box::new(rows.map(checked)) })
+}
+
+/// The cells of a row, as many as its header has.
+fn fitted(mut cells: Vec<String>, columns: usize, delimiter: u8) -> Result<Vec<String>, String> {
+    if cells.iter().skip(columns).any(|cell| !cell.trim().is_empty()) {
+        return Err(misfit(cells.len(), columns, delimiter));
+    }
+    cells.resize(columns, String::new());
+    Ok(cells)
+}
+
+fn misfit(found: usize, expected: usize, delimiter: u8) -> String {
+    let delimiter = char::from(delimiter);
+    format!(
+        "the row has {found} cells and the header {expected}; quote each cell that has {delimiter:?} or a line end in it"
+    )
 }
 
 struct Header {
@@ -81,15 +123,12 @@ impl Header {
         Ok(Some(header))
     }
 
-    fn record(&self, mut cells: Vec<String>, wanted: &[usize], layout: &Layout) -> Result<Record, String> {
+    fn record(&self, cells: Vec<String>, wanted: &[usize], layout: &Layout) -> Result<Record, String> {
         let lacks_text = wanted.iter().any(|&column| column >= cells.len() && layout.is_text(&self.names[column]));
-        if lacks_text || cells.iter().skip(self.names.len()).any(|cell| !cell.trim().is_empty()) {
-            let (found, expected, delimiter) = (cells.len(), self.names.len(), char::from(self.delimiter));
-            return Err(format!(
-                "the row has {found} cells and the header {expected}; quote each cell that has {delimiter:?} or a line end in it"
-            ));
+        if lacks_text {
+            return Err(misfit(cells.len(), self.names.len(), self.delimiter));
         }
-        cells.resize(self.names.len(), String::new());
+        let mut cells = fitted(cells, self.names.len(), self.delimiter)?;
         let field = |&column: &usize| {
             let (name, cell) = (&self.names[column], std::mem::take(&mut cells[column]));
             (name.clone(), if layout.is_text(name) { cell.into() } else { cell.trim().into() })
@@ -98,14 +137,10 @@ impl Header {
     }
 }
 
-struct Row {
-    line: usize,
-    cells: Result<Vec<String>, String>,
-}
-
 /// The csv crate accepts any quoting, so that a stray quote would silently swallow rows. This checks it.
 struct Rows {
     reader: Option<csv::Reader<Recorded>>,
+    record: ByteRecord,
     delimiter: u8,
     columns: usize,
     well_quoted: Option<Regex>,
@@ -118,7 +153,15 @@ impl Rows {
     fn new(bytes: Bytes, delimiter: u8, columns: usize) -> Self {
         let reader =
             builder(delimiter).from_reader(Recorded { bytes, delimiter, kept: Vec::new(), done: 0, separators: 0 });
-        Self { reader: Some(reader), delimiter, columns, well_quoted: None, line: 1, is_after_return: false }
+        Self {
+            reader: Some(reader),
+            record: ByteRecord::new(),
+            delimiter,
+            columns,
+            well_quoted: None,
+            line: 1,
+            is_after_return: false,
+        }
     }
 
     fn is_well_quoted(&mut self, row: &[u8]) -> bool {
@@ -160,9 +203,9 @@ impl Iterator for Rows {
     type Item = Vec<Row>;
 
     fn next(&mut self) -> Option<Vec<Row>> {
-        let (reader, mut record) = (self.reader.as_mut()?, ByteRecord::new());
+        let reader = self.reader.as_mut()?;
         let start = reader.position().byte();
-        match reader.read_byte_record(&mut record) {
+        match reader.read_byte_record(&mut self.record) {
             Ok(true) => {}
             Ok(false) => return None,
             Err(error) => {
@@ -178,7 +221,7 @@ impl Iterator for Rows {
         let lines = self.number(&raw);
         let row = &raw[raw.iter().position(|byte| !is_line_end(byte)).unwrap_or(0)..];
         Some(match self.is_well_quoted(row.strip_suffix(b"\n").or(row.strip_suffix(b"\r")).unwrap_or(row)) {
-            true => vec![Row { line: lines.first().map_or(self.line, |line| line.0), cells: cells(&record) }],
+            true => vec![Row { line: lines.first().map_or(self.line, |line| line.0), cells: cells(&self.record) }],
             false => lines.into_iter().map(|(line, bytes)| Row { line, cells: self.alone(bytes) }).collect(),
         })
     }

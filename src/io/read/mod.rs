@@ -20,11 +20,11 @@ use std::sync::Arc;
 pub(super) use isolated::Isolation;
 pub use isolated::serve_reader_child;
 pub(super) use plain::map_lines;
-pub(super) use record::Layout;
+pub(super) use record::{Layout, position};
 
-use super::limits::{RECORD_BYTES, SENTENCE_BYTES};
+use super::limits::{RECORD_BYTES, SENTENCE_BYTES, TEXT_BYTES, copy_within};
 use super::open::{Bytes, decode};
-use super::{InputFormat, InputOptions};
+use super::{InputFormat, InputOptions, Table};
 use crate::document::{Hints, Sentence};
 use crate::error::Result;
 use crate::text::tokenised;
@@ -70,6 +70,25 @@ impl Piece {
         Self { starts: Some(document), text, sentences, is_last: true }
     }
 }
+
+/// Fails with the cause, if nothing of the input can be read.
+pub(super) fn tables(bytes: Bytes, options: &InputOptions) -> Result<Vec<Table>, String> {
+    let encoding = options.encoding()?;
+    match options.input_format {
+        InputFormat::Csv => Ok(vec![delimited::table(decode(bytes, encoding), b',')?]),
+        InputFormat::Tsv | InputFormat::Text | InputFormat::Auto => {
+            Ok(vec![delimited::table(decode(bytes, encoding), b'\t')?])
+        }
+        InputFormat::Html => {
+            let mut source = Vec::new();
+            copy_within("the file", bytes, &mut source, TEXT_BYTES)?;
+            html::tables(&whole::page_source(source, encoding)?)
+        }
+        _ => Err(NO_TABLES.into()),
+    }
+}
+
+pub(super) const NO_TABLES: &str = "tables are read from CSV, TSV and HTML; save it as one of those";
 
 pub(super) type Pieces = Box<dyn Iterator<Item = Result<Piece>> + Send>;
 

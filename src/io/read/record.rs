@@ -156,7 +156,7 @@ fn is_alike(one: &str, other: &str) -> bool {
 }
 
 /// Where `wanted` is among `names`. The same spelling goes before a like one.
-fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Result<Option<usize>, String> {
+pub fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Result<Option<usize>, String> {
     let is_exact = names.clone().any(|name| name == wanted);
     let mut found =
         names.enumerate().filter(|&(_, name)| if is_exact { name == wanted } else { is_alike(name, wanted) });

@@ -80,9 +80,7 @@ impl Job {
             InputFormat::Docx => docx::read(file).map(|(text, gaps)| (text, Vec::new(), gaps))?,
             InputFormat::Pdf => pdf::read(&contents(file, size, format)?)?,
             InputFormat::Html => {
-                let bytes = contents(file, size, format)?;
-                let encoding = encoding.or_else(|| html::declared_encoding(&bytes));
-                (html::read(&decoded(bytes, encoding)?)?, Vec::new(), None)
+                (html::read(&page_source(contents(file, size, format)?, encoding)?)?, Vec::new(), None)
             }
             _ => (markdown::read(&decoded(contents(file, size, format)?, encoding)?)?, Vec::new(), None),
         };
@@ -99,6 +97,11 @@ fn contents(file: File, size: u64, format: InputFormat) -> Result<Vec<u8>, Strin
     check_size("the file", size, size_limit(format))?;
     let mut bytes = Vec::with_capacity(size as usize);
     copy_within("the file", file, &mut bytes, size_limit(format)).map(|()| bytes)
+}
+
+pub fn page_source(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Result<String, String> {
+    let encoding = encoding.or_else(|| html::declared_encoding(&bytes));
+    decoded(bytes, encoding)
 }
 
 fn decoded(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Result<String, String> {
