@@ -6,5 +6,5 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     t2t::io::serve_reader_child();
-    t2t::cli::main()
+    t2t::cli::main(std::env::args_os())
 }

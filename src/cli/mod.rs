@@ -13,6 +13,7 @@ mod train;
 mod verify;
 mod view;
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -58,8 +59,9 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-pub fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+/// Runs a command line, whose first word is the name of the program. For help and for bad flags it exits the process.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let outcome = match Command::parse_from(words) {
         Command::Extract(arguments) => extract::run(arguments),
         Command::Probe(arguments) => probe::run(arguments),
         Command::Expand(arguments) => expand::run(arguments),

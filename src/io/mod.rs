@@ -20,7 +20,7 @@ pub use inputs::Inputs;
 pub use list::read_list;
 pub use open::open_text;
 pub use options::{InputFormat, InputOptions};
-pub use read::serve_reader_child;
+pub use read::{serve_reader, serve_reader_child, set_reader_command};
 pub use sources::list_files;
 pub use statements::{Statements, read_statements};
 pub use table::{Row, Table, is_table, read_tables};

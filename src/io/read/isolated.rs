@@ -2,12 +2,13 @@
 //!
 //! One child process serves file after file, as starting one costs as much as extracting from a page.
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::process::{self, Child, Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel, sync_channel};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
@@ -19,16 +20,33 @@ const STACK_BYTES: usize = 32 << 20;
 /// Rows that may wait to be taken.
 const WAITING_REPLIES: usize = 8;
 
-static CAN_SERVE: AtomicBool = AtomicBool::new(false);
+/// The program and arguments that start a child.
+static CHILD_COMMAND: OnceLock<(PathBuf, Vec<OsString>)> = OnceLock::new();
 
 /// Call this first in `main`, to have Markdown, HTML, DOCX, PDF and Parquet read in a copy of the program.
 ///
 /// In that copy it does not return. A program that never calls it reads them on a thread, where the limits hold and a
 /// panic or a hang is survived, but memory is not capped and a stack overflow is fatal.
 pub fn serve_reader_child() {
-    if std::env::args_os().nth(1).is_none_or(|argument| argument != CHILD_ARGUMENT) {
-        return CAN_SERVE.store(true, Ordering::Relaxed);
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == CHILD_ARGUMENT) {
+        serve_reader();
     }
+    // On Linux this name holds even if the program is replaced during a long run.
+    let own = Some(PathBuf::from("/proc/self/exe")).filter(|own| own.exists());
+    if let Some(program) = own.or_else(|| std::env::current_exe().ok()) {
+        set_reader_command(program, vec![CHILD_ARGUMENT.into()]);
+    }
+}
+
+/// In place of [`serve_reader_child`], for a host such as an interpreter: a command that calls [`serve_reader`].
+///
+/// Only the first call counts.
+pub fn set_reader_command(program: PathBuf, arguments: Vec<OsString>) {
+    CHILD_COMMAND.get_or_init(|| (program, arguments));
+}
+
+/// Reads documents for the parent process, over standard input and output, and exits when it does.
+pub fn serve_reader() -> ! {
     #[cfg(unix)]
     for (resource, limit) in [(rlimit::Resource::DATA, READER_MEMORY_BYTES), (rlimit::Resource::CORE, 0)] {
         // A lower limit of the user's own stays.
@@ -79,7 +97,7 @@ pub struct Isolation(Arc<Mutex<Option<Worker>>>);
 impl Isolation {
     pub(super) fn run(&self, job: Job) -> Result<impl Iterator<Item = Reply> + Send + use<>, String> {
         let seconds = job.options.read_timeout;
-        let worker = if CAN_SERVE.load(Ordering::Relaxed) { self.in_child(&job) } else { Worker::on_thread(job) };
+        let worker = if CHILD_COMMAND.get().is_some() { self.in_child(&job) } else { Worker::on_thread(job) };
         let (mut worker, idle) =
             (Some(worker.map_err(|error| format!("cannot start its reader: {error}"))?), self.clone());
         Ok(std::iter::from_fn(move || match worker.as_ref()?.receive(seconds) {
@@ -116,10 +134,9 @@ impl Worker {
     }
 
     fn in_child() -> io::Result<Self> {
-        // On Linux this name holds even if the program is replaced during a long run.
-        let own = std::path::PathBuf::from("/proc/self/exe");
-        let mut command = Command::new(if own.exists() { own } else { std::env::current_exe()? });
-        command.arg(CHILD_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let (program, arguments) = CHILD_COMMAND.get().ok_or(io::ErrorKind::NotFound)?;
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Ctrl-C must not reach the child, or its document would pass for a broken one.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

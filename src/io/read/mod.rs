@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(super) use isolated::Isolation;
-pub use isolated::serve_reader_child;
+pub use isolated::{serve_reader, serve_reader_child, set_reader_command};
 pub(super) use plain::map_lines;
 pub(super) use record::{Layout, position};
 
