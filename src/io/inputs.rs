@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::labelled::{LabelledMention, LabelledRecord, Labelling};
 use super::open::{BUFFER_BYTES, Bytes, Counted, Packing, open_unpacked};
-use super::read::{self, Input, Isolation, Pieces};
+use super::read::{self, Document, Input, Isolation, Piece, Pieces};
 use super::reader::Reader;
 use super::sources::{self, Source};
 use super::{InputFormat, InputOptions};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
+use crate::text::GivenMention;
 
 /// The sentences of every input, in order. After an error it goes on with the next document.
 pub struct Inputs {
@@ -103,6 +105,28 @@ impl Inputs {
     /// Every file that is or will be read, those in folders included.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+
+    /// Whole documents in place of sentences, each with the mentions and pairs that it gives and no other labels.
+    pub fn records(mut self) -> impl Iterator<Item = Result<LabelledRecord>> {
+        let pieces = std::iter::from_fn(move || Some(self.sources.pop_front()?.and_then(|source| self.open(&source))));
+        let pieces = pieces.flat_map(|pieces| pieces.unwrap_or_else(|error| Box::new(std::iter::once(Err(error)))));
+        let mut pieces = pieces.peekable();
+        let mention = |GivenMention { start, end, kind }| LabelledMention {
+            start,
+            end,
+            labelling: kind.map(Labelling::sure).unwrap_or_default(),
+            types: Vec::new(),
+        };
+        std::iter::from_fn(move || {
+            Some(pieces.next()?.map(|Piece { starts, mut text, .. }| {
+                let goes_on = |piece: &Result<Piece>| piece.as_ref().is_ok_and(|piece| piece.starts.is_none());
+                text.extend(std::iter::from_fn(|| pieces.next_if(goes_on)).flatten().map(|piece| piece.text));
+                let Document { id, mentions, pairs, .. } = starts.unwrap_or_default();
+                let mentions = mentions.into_iter().map(mention).collect();
+                LabelledRecord { id: id.to_string(), text, mentions, pairs, ..LabelledRecord::default() }
+            }))
+        })
     }
 
     fn open(&mut self, source: &Source) -> Result<Pieces> {

@@ -27,7 +27,7 @@ use super::open::{Bytes, decode};
 use super::{InputFormat, InputOptions, Table};
 use crate::document::{Hints, Sentence};
 use crate::error::Result;
-use crate::text::tokenised;
+use crate::text::{GivenMention, tokenised};
 
 /// One file or pipe, unpacked.
 pub(super) struct Input {
@@ -47,6 +47,9 @@ pub struct Document {
     pub hints: Option<Arc<Hints>>,
     /// In order: the code point at which text from a page starts, and that page's number.
     pub pages: Vec<(usize, u32)>,
+    /// As its record gives them.
+    pub mentions: Vec<GivenMention>,
+    pub pairs: Option<Vec<[usize; 2]>>,
 }
 
 impl Document {

@@ -116,9 +116,13 @@ impl Layout {
         let mentions: Option<Vec<GivenMention>> = record.parsed("mentions", EXPECTED)?;
         let pairs: Option<Vec<[usize; 2]>> = record.parsed("pairs", EXPECTED)?;
         let is_given = mentions.is_some() || pairs.is_some();
-        let sentences = is_given.then(|| with_mentions(id, &text, &mentions.unwrap_or_default(), pairs.as_deref()));
-        let sentences = sentences.transpose()?;
-        Ok(Piece::whole(Document { hints: hints.map(Arc::new), ..Document::named(id) }, text, sentences))
+        let mentions = mentions.unwrap_or_default();
+        let sentences = is_given.then(|| with_mentions(id, &text, &mentions, pairs.as_deref())).transpose()?;
+        Ok(Piece::whole(
+            Document { hints: hints.map(Arc::new), mentions, pairs, ..Document::named(id) },
+            text,
+            sentences,
+        ))
     }
 }
 
