@@ -21,7 +21,17 @@ pub fn map_chunks<T: Send + 'static, R: Send + 'static>(
     pace: Pace,
     work: impl Fn(Vec<T>) -> R + Send + Sync + 'static,
 ) -> impl Iterator<Item = R> {
-    let (feed, queue) = sync_channel(2 * pace.chunk);
+    map_chunks_with_breaks(items, pace, |_| false, work)
+}
+
+/// As [`map_chunks`]. A break is an item that costs no work: it does not count, and nothing is waited for after it.
+pub fn map_chunks_with_breaks<T: Send + 'static, R: Send + 'static>(
+    items: impl Iterator<Item = T> + Send + 'static,
+    pace: Pace,
+    is_break: fn(&T) -> bool,
+    work: impl Fn(Vec<T>) -> R + Send + Sync + 'static,
+) -> impl Iterator<Item = R> {
+    let (feed, queue) = sync_channel(4 * pace.chunk);
     let (book, tickets) = sync_channel(2 * pace.threads);
     let shared = Arc::new((Mutex::new(Desk { queue, book }), work));
     // The threads are not scoped: the reader may be blocked on a terminal when the results are no longer wanted.
@@ -30,7 +40,7 @@ pub fn map_chunks<T: Send + 'static, R: Send + 'static>(
         let shared = shared.clone();
         thread::spawn(move || {
             let (desk, work) = &*shared;
-            let take = || desk.lock().unwrap_or_else(PoisonError::into_inner).take(pace.chunk);
+            let take = || desk.lock().unwrap_or_else(PoisonError::into_inner).take(pace.chunk, is_break);
             on_one_thread(|| {
                 while let Some((chunk, answer)) = take() {
                     let _ = answer.send(work(chunk));
@@ -63,9 +73,16 @@ struct Desk<T, R> {
 
 impl<T, R> Desk<T, R> {
     /// The next chunk, and where its result is expected.
-    fn take(&self, size: usize) -> Option<(Vec<T>, SyncSender<R>)> {
-        let mut chunk = vec![self.queue.recv().ok()?];
-        chunk.extend(std::iter::from_fn(|| self.queue.recv_timeout(PATIENCE).ok()).take(size - 1));
+    fn take(&self, size: usize, is_break: fn(&T) -> bool) -> Option<(Vec<T>, SyncSender<R>)> {
+        let (mut chunk, mut breaks) = (vec![self.queue.recv().ok()?], 0);
+        loop {
+            let is_at_break = chunk.last().is_some_and(is_break);
+            breaks += usize::from(is_at_break);
+            let patience = if is_at_break { Duration::ZERO } else { PATIENCE };
+            let next = (chunk.len() < size + breaks.min(size)).then(|| self.queue.recv_timeout(patience));
+            let Some(Ok(next)) = next else { break };
+            chunk.push(next);
+        }
         let (answer, ticket) = sync_channel(1);
         self.book.send(ticket).ok()?;
         Some((chunk, answer))

@@ -8,13 +8,14 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::chart::{self, Column};
-use super::probe::{ModelArguments, OutputArguments, list_or_file};
+use super::probe::OutputArguments;
 use super::{report, tell};
 use crate::engine::ModelOptions;
 use crate::error::Result;
 use crate::io::{InputOptions, Inputs};
 use crate::output::write_json_line;
 use crate::probe::expand::{Candidate, Expander, Expansion, mentions};
+use crate::request::{ModelArguments, list_or_file};
 use crate::triple::FORMAT_VERSION;
 
 #[derive(clap::Args)]

@@ -24,7 +24,7 @@ pub enum Extracted {
     /// Follows a document of which some sentences, but not most, were skipped for their language.
     Foreign { doc: Arc<str>, language: &'static str, sentences: usize },
     /// Follows all else of a document that had a sentence.
-    End { doc: Arc<str>, sentences: usize },
+    End { doc: Arc<str>, sentences: usize, not_prose: usize },
     /// All that has been read so far has been given, so it is a good time to flush.
     /// There is no bookmark inside a document that the task reads whole.
     Pause { sentences: usize, not_prose: usize, bookmark: Option<Bookmark> },
@@ -60,6 +60,7 @@ struct Document {
     groups: usize,
     sentences: usize,
     read: usize,
+    not_prose: usize,
     #[serde(deserialize_with = "super::resume::languages")]
     foreign: BTreeMap<&'static str, usize>,
     foreign_run: usize,
@@ -137,7 +138,7 @@ impl Tracker {
                 }
                 return (!triples.is_empty()).then_some(Extracted::Triples(triples));
             }
-            (Verdict::NotProse, _) => {}
+            (Verdict::NotProse, _) => document.not_prose += 1,
         }
         // A pronoun after a gap may refer to something inside it.
         document.resolver.resolve(Vec::new());
@@ -178,7 +179,7 @@ impl Document {
 
     fn close(mut self) -> impl Iterator<Item = Step> {
         let whole = (!self.kept.is_empty()).then(|| Step::Whole(std::mem::take(&mut self.kept)));
-        let end = Extracted::End { doc: self.name.clone(), sentences: self.sentences };
+        let end = Extracted::End { doc: self.name.clone(), sentences: self.sentences, not_prose: self.not_prose };
         whole.into_iter().chain(self.account().into_iter().chain([Ok(end)]).map(Step::Ready))
     }
 

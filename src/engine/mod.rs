@@ -35,7 +35,7 @@ use whole::DocumentStage;
 
 use crate::document::Sentence;
 use crate::error::Result;
-use crate::parallel::{Pace, map_chunks};
+use crate::parallel::{Pace, map_chunks_with_breaks};
 use crate::task::document::DocumentTask;
 use crate::task::labelled::Consistency;
 pub use crate::task::oie::Style;
@@ -154,7 +154,7 @@ impl Engine {
     {
         let pipeline = self.pipeline.clone();
         let sentences = pipeline.guess(sentences, tracker.last_guess());
-        let chunks = map_chunks(sentences, self.pace, move |chunk| pipeline.run(chunk));
+        let chunks = map_chunks_with_breaks(sentences, self.pace, Result::is_err, move |chunk| pipeline.run(chunk));
         let chunks: Box<dyn Iterator<Item = _> + Send> = match self.naming.clone() {
             Some(naming) => Box::new(naming.run(chunks)),
             None => Box::new(chunks),

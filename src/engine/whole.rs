@@ -7,13 +7,12 @@ use rayon::ThreadPool;
 use super::document::Step;
 use super::{Extracted, Options, annotation};
 use crate::error::Result;
-use crate::parallel::{Pace, map_chunks, pool};
+use crate::parallel::{Pace, map_chunks_with_breaks, pool};
 use crate::task::document::{DocumentTask, Parsed};
 
 /// A document's parses are held until its end, at about 15 kB a sentence.
 pub const MOST_SENTENCES: usize = 50_000;
-/// Each document comes with an event or two, so this is a few documents.
-const STEPS_AT_ONCE: usize = 6;
+const DOCUMENTS_AT_ONCE: usize = 3;
 
 #[derive(Clone)]
 pub struct DocumentStage {
@@ -29,14 +28,15 @@ impl DocumentStage {
     }
 
     pub fn run(self, steps: impl Iterator<Item = Step> + Send + 'static) -> impl Iterator<Item = Result<Extracted>> {
-        let pace = Pace { threads: self.pool.current_num_threads(), chunk: STEPS_AT_ONCE };
+        let pace = Pace { threads: self.pool.current_num_threads(), chunk: DOCUMENTS_AT_ONCE };
         let finish = move |step| match step {
             Step::Ready(result) => vec![result],
             Step::Whole(sentences) => {
                 self.read(&sentences).map_or_else(|error| vec![Err(error)], |all| all.map(Ok).collect())
             }
         };
-        map_chunks(steps, pace, move |steps| Vec::from_iter(steps.into_iter().flat_map(&finish))).flatten()
+        let work = move |steps: Vec<Step>| Vec::from_iter(steps.into_iter().flat_map(&finish));
+        map_chunks_with_breaks(steps, pace, |step| matches!(step, Step::Ready(_)), work).flatten()
     }
 
     fn read(&self, sentences: &[Parsed]) -> Result<impl Iterator<Item = Extracted> + use<>> {

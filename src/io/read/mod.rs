@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub(super) use isolated::Isolation;
 pub use isolated::{serve_reader, serve_reader_child, set_reader_command};
 pub(super) use plain::map_lines;
-pub(super) use record::{Layout, position};
+pub(super) use record::{Layout, Record, position};
 
 use super::limits::{RECORD_BYTES, SENTENCE_BYTES, TEXT_BYTES, copy_within};
 use super::open::{Bytes, decode};

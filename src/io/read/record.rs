@@ -86,15 +86,19 @@ impl Layout {
         })
     }
 
-    /// The id, if there is one, and the text. A null is as good as an empty cell.
-    pub fn id_and_text(&self, record: &mut Record) -> Result<(Option<String>, String), String> {
-        let id = match record.get(self.id())? {
+    pub fn id_of(&self, record: &mut Record) -> Result<Option<String>, String> {
+        Ok(match record.get(self.id())? {
             None if self.id.is_some() => return Err(format!("there is no \"{}\", which --id-field names", self.id())),
             None | Some(Value::Null) => None,
             Some(Value::String(id)) => Some(id.clone()).filter(|id| !id.is_empty()),
             Some(Value::Number(id)) => Some(id.to_string()),
             Some(_) => return Err(format!("\"{}\" is neither a string nor a number", self.id())),
-        };
+        })
+    }
+
+    /// The id, if there is one, and the text. A null is as good as an empty cell.
+    pub fn id_and_text(&self, record: &mut Record) -> Result<(Option<String>, String), String> {
+        let id = self.id_of(record)?;
         match record.get(&self.text)?.map(Value::take) {
             Some(Value::String(text)) => Ok((id, text)),
             Some(Value::Null) => Ok((id, String::new())),
