@@ -16,7 +16,7 @@ const DEFAULT_SCHEMA: &str = "news";
 const SHORTLIST: usize = 2;
 
 /// Bare labels, from `--labels` or a `.txt` file, name event types.
-fn schema(options: &Options) -> Result<SchemaFile> {
+pub(super) fn schema(options: &Options) -> Result<SchemaFile> {
     let name = options.schema.as_deref().unwrap_or(DEFAULT_SCHEMA);
     let mut file = match &options.labels {
         Some(labels) => SchemaFile::of_names("--labels", labels.split(','), LabelKind::Entity)?,

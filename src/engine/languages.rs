@@ -52,7 +52,7 @@ impl Pipelines {
         let (models, task) = (&self.options.models, format!("{:?}", self.task).to_lowercase());
         match models.lang.filter(|&chosen| chosen != language) {
             _ if !self.task.reads(language) => Some(format!("the task {task} reads only English")),
-            Some(chosen) if self.task == Task::Event => Some(format!("the schema is for {}", chosen.name())),
+            Some(chosen) if self.task == Task::Event => Some(format!("the schema or model is for {}", chosen.name())),
             Some(chosen) => Some(format!("--lang {} reads only {}", chosen.code(), chosen.name())),
             None if language != Language::English && models.preset == Preset::Deepex => {
                 Some("the preset deepex reads only English".into())

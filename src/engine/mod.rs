@@ -13,6 +13,7 @@ mod pipeline;
 mod resume;
 mod schema;
 mod temporal;
+mod trained;
 mod verify;
 mod whole;
 
@@ -30,6 +31,7 @@ pub use options::probability;
 pub use options::{Ablation, ModelChoice, ModelOptions, Options, Preset, Role};
 use pipeline::Purpose;
 pub use resume::Bookmark;
+pub use trained::surveyed;
 pub use verify::{Finding, Verdict, Verifier};
 use whole::DocumentStage;
 

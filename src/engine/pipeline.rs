@@ -13,6 +13,7 @@ use crate::syntax::{Language, Lexicon, Parse, Parser, Passage, Reading, WINDOW, 
 use crate::task::document::ParsedPassage;
 use crate::task::labelled::{Labeller, Survey};
 use crate::task::oie::{self, Draft, Mention, Renderer};
+use crate::task::trained::TrainedTask;
 use crate::text::Verdict;
 use crate::triple::{AttentionGrid, Task, Triple, Word};
 
@@ -34,6 +35,8 @@ pub enum Purpose {
     Labelled(Labeller),
     /// A later stage reads the parses.
     Documents,
+    /// A user's model, or none while one is being trained.
+    Trained(Option<Arc<dyn TrainedTask>>),
 }
 
 /// A sentence after the pipeline.
@@ -92,7 +95,7 @@ impl Pipeline {
             Some(ranker) => ranker.head_mix()?,
             None => HeadMix::last_layer(parser.encoder.depth(), models.encoder.heads()),
         };
-        if (!matches!(purpose, Purpose::Open) || options.explain) && attention.is_none() {
+        if (matches!(purpose, Purpose::Labelled(_) | Purpose::Documents) || options.explain) && attention.is_none() {
             mix.channels.extend(HeadMix::last_layer(parser.encoder.depth(), models.encoder.heads()).channels);
         }
         Ok(Self { parser, ranker, mix, attention, purpose, options: options.clone() })
@@ -124,6 +127,10 @@ impl Pipeline {
             Lexicon::of(passage.language).rename(&passage.words, parse);
             self.extract(sentences[owner], passage, parse)?;
         }
+        if let Purpose::Trained(Some(task)) = &self.purpose {
+            let outlines = sentences.iter_mut().filter_map(|it| Some((&it.sentence, &mut it.survey.as_mut()?.outline)));
+            task.read(outlines.collect())?;
+        }
         if let Some(most) = self.options.top_k().filter(|_| matches!(self.purpose, Purpose::Open)) {
             sentences.into_iter().for_each(|analysed| keep_best(&mut analysed.passages, most));
         }
@@ -132,10 +139,16 @@ impl Pipeline {
 
     /// Runs a schema task on a sentence that has been surveyed.
     fn labelled(&self, mut analysed: Analysed) -> Result<Analysed> {
-        let Purpose::Labelled(labeller) = &self.purpose else { return Ok(analysed) };
-        let Some(survey) = analysed.survey.take() else { return Ok(analysed) };
-        let Analysed { sentence, passages, .. } = &mut analysed;
-        let triples = labeller.label(sentence, &survey);
+        let Analysed { sentence, passages, survey, .. } = &mut analysed;
+        let triples = match (&self.purpose, &survey) {
+            (Purpose::Labelled(labeller), Some(survey)) => labeller.label(sentence, survey),
+            // Events are found in the whole document.
+            (Purpose::Trained(Some(task)), Some(survey)) if self.options.task != Task::Event => {
+                task.label(sentence, survey)
+            }
+            _ => return Ok(analysed),
+        };
+        *survey = None;
         for (triple, heads) in
             triples.map_err(|error| error.within(format!("{}, sentence {}", sentence.doc, sentence.index)))?
         {
@@ -166,17 +179,22 @@ impl Pipeline {
         let renderer = Renderer::new(sentence, passage, &parse.tags);
         let words = Words::new(passage, &parse.tags, renderer.glued());
         let reading = Reading::new(&words, parse.tree.clone());
+        let is_trained = matches!(self.purpose, Purpose::Trained(_));
         let mut drafts = match self.options.models.preset {
             Preset::Deepex => oie::deepex_drafts(&reading, &parse.attention, self.options.beam()),
-            _ if matches!(self.options.task, Task::Ner | Task::Typing) => Vec::new(),
+            _ if matches!(self.options.task, Task::Ner | Task::Typing | Task::Event) => Vec::new(),
             _ => self.ranked_drafts(&reading, parse)?,
         };
         if !matches!(self.purpose, Purpose::Open) {
             let survey = survey.get_or_insert_with(|| Survey::new(sentence));
             survey.add(sentence, &reading, &renderer, &drafts, passage.range.start);
             survey.add_attention(passage.range.clone(), parse.attention.clone());
+            if is_trained {
+                survey.outline.add(sentence, &reading, &parse.vectors, passage.range.start);
+            }
         }
-        drafts.retain(|draft| !matches!(self.purpose, Purpose::Labelled(_)) && draft.score >= self.options.min_score());
+        let keeps_drafts = matches!(self.purpose, Purpose::Open | Purpose::Documents);
+        drafts.retain(|draft| keeps_drafts && draft.score >= self.options.min_score());
         let mut drafts = oie::select(drafts);
         drafts.sort_by_key(|draft| (draft.predicate, draft.subject[0], draft.object.first().copied()));
         let fact = |draft: &Draft| Fact {
@@ -185,8 +203,9 @@ impl Pipeline {
             predicate: Some(draft.predicate),
         };
         let (facts, mentions) = (drafts.iter().map(fact).collect(), oie::mentions(&reading, &renderer));
-        let is_read_later =
-            matches!(self.purpose, Purpose::Documents) || self.options.models.preset == Preset::Accurate;
+        let is_read_later = matches!(self.purpose, Purpose::Documents)
+            || self.options.task == Task::Event
+            || self.options.models.preset == Preset::Accurate;
         let parsed = (self.options.keep_words || is_read_later).then(|| ParsedPassage {
             passage: passage.clone(),
             tags: parse.tags.clone(),

@@ -47,6 +47,9 @@ impl Task {
 impl Options {
     /// The schema that `--schema` or `--labels` gives, or else the default one.
     pub fn schema_file(&self) -> Result<SchemaFile> {
+        if self.task == Task::Event {
+            return super::event::schema(self);
+        }
         let kind = self.task.label_kind();
         let mut file = match &self.labels {
             Some(labels) => SchemaFile::of_names("--labels", labels.split(','), kind)?,
@@ -88,7 +91,8 @@ impl Options {
     }
 
     /// Takes the flags that the task has no use for, each with whether it is given.
-    pub(super) fn refuse(&self, flags: &[(&str, bool)]) -> Result<()> {
+    #[doc(hidden)]
+    pub fn refuse(&self, flags: &[(&str, bool)]) -> Result<()> {
         let Some((flag, _)) = flags.iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
         let task = format!("{:?}", self.task).to_lowercase();
         Err(Error::Options(format!("{flag} is not for the task {task}; leave it out, or choose another --task")))
@@ -119,7 +123,8 @@ impl Options {
         recipe
     }
 
-    pub(super) fn selection(&self) -> Selection {
+    #[doc(hidden)]
+    pub fn selection(&self) -> Selection {
         Selection {
             min_score: self.min_score,
             top_k: self.top_k(),

@@ -50,6 +50,7 @@ impl DocumentStage {
             (triple.page, triple.words) = (sentence.page, words.clone());
         }
         let runs = triples.chunk_by(|one, other| one.sentence.index == other.sentence.index);
-        Ok(Vec::from_iter(runs.map(|run| Extracted::Triples(run.to_vec()))).into_iter())
+        let (lengths, mut triples) = (Vec::from_iter(runs.map(<[_]>::len)), triples.into_iter());
+        Ok(lengths.into_iter().map(move |length| Extracted::Triples(triples.by_ref().take(length).collect())))
     }
 }

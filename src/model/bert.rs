@@ -84,7 +84,7 @@ impl Config {
     }
 
     /// What the layers' names start with, and the names of their parts.
-    fn names(&self) -> (&'static str, BlockNames) {
+    pub(super) fn names(&self) -> (&'static str, BlockNames) {
         let bert = BlockNames {
             attention: [
                 "attention.self.query",
@@ -115,7 +115,7 @@ impl Config {
         self.layer_norm_eps.unwrap_or(1e-12)
     }
 
-    fn block_shape(&self) -> BlockShape {
+    pub(super) fn block_shape(&self) -> BlockShape {
         let (width, heads) = (self.hidden_size, self.num_attention_heads);
         // DeBERTa's logits are sums of three products.
         let products = if self.is_deberta() { 3 } else { 1 };
@@ -126,7 +126,7 @@ impl Config {
         }
     }
 
-    fn is_deberta(&self) -> bool {
+    pub(super) fn is_deberta(&self) -> bool {
         self.model_type == deberta::MODEL_TYPE
     }
 }

@@ -43,6 +43,10 @@ impl Checkpoint {
         self.config.hidden_size
     }
 
+    pub fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
     /// Equal for two copies of a model, wherever they are kept.
     pub fn fingerprint(&self) -> Result<String> {
         self.config.fingerprint(&self.weights)
@@ -62,6 +66,9 @@ pub struct Encoded {
     /// `[words, width]`: the chosen layers side by side, averaged over each word's pieces.
     pub vectors: Tensor<2>,
     pub words: Layout,
+    /// `[pieces, width]`: the deepest state, from which further layers go on.
+    pub last: Tensor<2>,
+    pub pieces: Layout,
     attention: Option<Tensor<1>>,
     channels: usize,
 }
@@ -133,7 +140,8 @@ impl Encoder {
         let output = self.network.forward(batch, &pieces, mix, None);
         let states = self.layers.iter().map(|depth| output.states[depth.halves].clone()).collect();
         let vectors = pool_words(states, batch, &pieces, &words);
-        Encoded { vectors, words, attention: output.attention, channels: mix.channels.len() }
+        let last = output.states[self.layers.iter().map(|depth| depth.halves).max().unwrap_or(0)].clone();
+        Encoded { vectors, words, last, pieces, attention: output.attention, channels: mix.channels.len() }
     }
 }
 

@@ -23,6 +23,7 @@ mod stack;
 mod t5;
 mod tokenizer;
 mod trie;
+mod upper;
 mod weights;
 
 pub use bert::HeadMix;
@@ -36,4 +37,5 @@ use language_head::LanguageHead;
 pub use layout::Layout;
 pub use masked::{MaskFiller, Masked};
 pub use tokenizer::{Pieces, Tokenizer};
+pub use upper::UpperLayers;
 pub use weights::{Loader, Parameters, Weights, save_weights};

@@ -78,6 +78,11 @@ impl Weights {
         self.shards.iter().find_map(|shard| Some((shard, shard.header.info(name)?)))
     }
 
+    /// The bytes of a file that is not in shards.
+    pub fn bytes(&self) -> &[u8] {
+        (*self.shards[0].bytes).as_ref()
+    }
+
     pub fn error(&self, cause: impl Display) -> Error {
         Error::model(&self.place, cause)
     }

@@ -40,7 +40,7 @@ impl Description {
 
 /// A head's file, checked but not yet loaded.
 pub struct Head {
-    weights: Weights,
+    pub weights: Weights,
     pub description: Description,
 }
 

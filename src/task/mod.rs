@@ -8,3 +8,4 @@ pub mod labelled;
 pub mod logic;
 pub mod oie;
 pub mod temporal;
+pub mod trained;

@@ -4,8 +4,9 @@ use super::recipe::{Wording, has};
 use super::scene::Scene;
 use crate::schema::Function;
 use crate::syntax::{Dep, Reading, SUBJECTS, Traits};
+use crate::task::document::Parsed;
 use crate::task::oie::Meaning;
-use crate::triple::{Argument, Modality};
+use crate::triple::{Argument, Modality, Triple};
 
 pub struct Bearing {
     /// By their head words.
@@ -20,7 +21,22 @@ pub struct Bearing {
 }
 
 impl Bearing {
-    pub fn new(scene: &Scene, trigger: usize, wording: &Wording) -> Self {
+    /// Of the trigger that a word of a sentence heads.
+    pub fn of_word(parsed: &Parsed, word: usize) -> Self {
+        let wording = Wording::of(parsed.language);
+        let scenes = Scene::all(parsed, wording);
+        let scene = scenes.iter().rfind(|scene| scene.passage.passage.range.start <= word).unwrap_or(&scenes[0]);
+        let words = &scene.passage.passage.range;
+        Self::new(scene, word.min(words.end - 1) - words.start, wording)
+    }
+
+    /// Denies, reports or supposes a triple as its event is.
+    pub fn mark(&self, triple: Triple) -> Triple {
+        let (source, condition) = (self.source.clone(), self.condition.clone());
+        Triple { negated: self.negated, modality: self.modality, source, condition, ..triple }
+    }
+
+    pub(super) fn new(scene: &Scene, trigger: usize, wording: &Wording) -> Self {
         scene.passage.read(&scene.parsed.sentence, |reading, renderer| {
             let (tree, mut meaning) = (&reading.tree, Meaning::of_word(reading, trigger));
             let is_denial = |&word: &usize| reading.is(word, Traits::NEGATOR | Traits::NEGATIVE);

@@ -11,7 +11,7 @@ mod scene;
 mod trigger;
 
 use argument::{Filler, Search};
-use bearing::Bearing;
+pub use bearing::Bearing;
 pub use ontology::Ontology;
 use rayon::prelude::*;
 pub use recipe::{Recipes, Wording};
@@ -21,7 +21,7 @@ use trigger::Trigger;
 pub use trigger::UNTYPED;
 
 use super::document::{DocumentTask, Parsed};
-use super::labelled::{DEFAULT_THRESHOLD, Selection};
+use super::labelled::Selection;
 use crate::error::Result;
 use crate::mode::{Entailment, Generate, Qa, Vectors};
 use crate::syntax::{Dep, Traits};
@@ -131,19 +131,15 @@ impl EventFinder {
     ) -> Triple {
         let sentence = &scene.parsed.sentence;
         let slots = (slots.0, Relation { text: slots.1.clone(), spans: Vec::new() }, slots.2);
-        Triple {
-            negated: bearing.negated,
-            modality: bearing.modality,
-            source: bearing.source.clone(),
-            condition: bearing.condition.clone(),
+        bearing.mark(Triple {
             group: Some(group),
             explain: self.selection.explain.then(|| score.explain()),
             ..Triple::new(Task::Event, sentence.doc.clone(), sentence.evidence().into(), slots, score.probability())
-        }
+        })
     }
 
     fn threshold(&self, own: Option<f64>) -> f32 {
-        self.selection.min_score.or(own.map(|own| own as f32)).unwrap_or(DEFAULT_THRESHOLD)
+        self.selection.threshold(own)
     }
 
     /// Adds the log-odds of entailment to the scores whose recipe has them.

@@ -2,11 +2,14 @@
 
 mod consistent;
 mod names;
+mod outline;
 mod relation;
 mod survey;
 mod typing;
 
 pub use consistent::Consistency;
+pub use outline::Outline;
+pub use relation::without_repeats;
 pub use survey::{Kind, Mention, Survey};
 
 use super::document;
@@ -33,8 +36,12 @@ pub const DEFAULT_THRESHOLD: f32 = 0.5;
 
 impl Selection {
     pub fn passes(&self, answer: &Answer) -> bool {
-        let own = answer.label.entry.threshold.map(|threshold| threshold as f32);
-        answer.score() >= self.min_score.or(own).unwrap_or(DEFAULT_THRESHOLD)
+        answer.score() >= self.threshold(answer.label.entry.threshold)
+    }
+
+    /// For a label that may have one of its own.
+    pub fn threshold(&self, own: Option<f64>) -> f32 {
+        self.min_score.or(own.map(|own| own as f32)).unwrap_or(DEFAULT_THRESHOLD)
     }
 
     /// `answers` has the best first.

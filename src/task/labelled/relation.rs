@@ -140,7 +140,7 @@ impl Labeller {
 }
 
 /// Keeps the first of the triples that say the same of the same names, and none that relates a name to itself.
-fn without_repeats(triples: &mut Vec<Triple>, schema: &Schema) {
+pub fn without_repeats(triples: &mut Vec<Triple>, schema: &Schema) {
     let mut seen = HashSet::new();
     triples.retain(|triple| {
         let mut names = [&triple.subject, &triple.object].map(identity);

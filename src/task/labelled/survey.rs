@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Outline;
 use super::names::Names;
 use crate::document::{Sentence, overlap};
 use crate::mode::Link;
@@ -56,6 +57,8 @@ pub(super) struct Clause {
 #[derive(Default)]
 pub struct Survey {
     pub mentions: Vec<Mention>,
+    /// Empty unless a trained model reads it.
+    pub outline: Outline,
     clauses: Vec<Clause>,
     /// Names that are near each other in the tree, as indices into `mentions`.
     near: Vec<[usize; 2]>,
@@ -113,7 +116,7 @@ impl Survey {
     }
 
     /// The ordered pairs to ask about.
-    pub(super) fn pairs(&self, sentence: &Sentence) -> Vec<[usize; 2]> {
+    pub fn pairs(&self, sentence: &Sentence) -> Vec<[usize; 2]> {
         if let Some(pairs) = sentence.given.as_ref().and_then(|given| given.pairs.clone()) {
             return pairs;
         }
@@ -166,6 +169,11 @@ impl Survey {
             pair.iter().any(|mention| clause.heads[1].is_some_and(|head| mention.words.contains(&head)))
         };
         self.clause(pair).map(|(clause, _)| clause).filter(is_direct).or(smallest)
+    }
+
+    /// The open triple that denies, reports or supposes what a pair has to do with each other.
+    pub fn marks_of_pair(&self, pair: [&Mention; 2]) -> Option<&Triple> {
+        self.scope(pair).filter(|clause| clause.bare.is_some()).map(|clause| &clause.triple)
     }
 
     /// The smallest open triple that has one of `words` after its subject. Its marks hold of them.
