@@ -17,30 +17,31 @@ const DOCUMENTS_AT_ONCE: usize = 3;
 #[derive(Clone)]
 pub struct DocumentStage {
     task: Arc<dyn DocumentTask>,
-    /// Shared by all documents, so that one long one gets every thread.
-    pool: Arc<ThreadPool>,
+    threads: usize,
     date: Option<jiff::civil::Date>,
 }
 
 impl DocumentStage {
     pub fn new(task: Arc<dyn DocumentTask>, options: &Options) -> Self {
-        Self { task, pool: Arc::new(pool(options.models.threads())), date: options.date }
+        Self { task, threads: options.models.threads(), date: options.date }
     }
 
     pub fn run(self, steps: impl Iterator<Item = Step> + Send + 'static) -> impl Iterator<Item = Result<Extracted>> {
-        let pace = Pace { threads: self.pool.current_num_threads(), chunk: DOCUMENTS_AT_ONCE };
+        let pace = Pace { threads: self.threads, chunk: DOCUMENTS_AT_ONCE };
+        // Shared by a stream's documents, so that one long one gets every thread, and holds up no other stream.
+        let pool = pool(self.threads);
         let finish = move |step| match step {
             Step::Ready(result) => vec![result],
             Step::Whole(sentences) => {
-                self.read(&sentences).map_or_else(|error| vec![Err(error)], |all| all.map(Ok).collect())
+                self.read(&pool, &sentences).map_or_else(|error| vec![Err(error)], |all| all.map(Ok).collect())
             }
         };
         let work = move |steps: Vec<Step>| Vec::from_iter(steps.into_iter().flat_map(&finish));
         map_chunks_with_breaks(steps, pace, |step| matches!(step, Step::Ready(_)), work).flatten()
     }
 
-    fn read(&self, sentences: &[Parsed]) -> Result<impl Iterator<Item = Extracted> + use<>> {
-        let found = self.pool.install(|| self.task.triples(sentences));
+    fn read(&self, pool: &ThreadPool, sentences: &[Parsed]) -> Result<impl Iterator<Item = Extracted> + use<>> {
+        let found = pool.install(|| self.task.triples(sentences));
         let mut triples = found.map_err(|error| error.within(&sentences[0].sentence.doc))?;
         triples.sort_by_key(|triple| triple.sentence.index);
         for triple in &mut triples {

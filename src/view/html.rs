@@ -28,18 +28,28 @@ const SCRIPT: &str = templates!(
     "timeline.js",
     "explain.js",
     "evidence.js",
-    "app.js",
-    "main.js"
+    "app.js"
 );
 
-pub fn write_html(data: &Data, mut out: impl Write) -> io::Result<()> {
+pub fn write_html(data: &Data, out: impl Write) -> io::Result<()> {
+    write(data, STYLE, templates!("main.js"), "'none'", out)
+}
+
+/// The server's page, which posts pasted text to `view` and shows the [`Data`] that comes back.
+pub fn write_paste_page(settings: &impl Serialize, out: impl Write) -> io::Result<()> {
+    write(settings, &[STYLE, templates!("paste.css")].concat(), templates!("paste.js"), "'self'", out)
+}
+
+/// `peers` are those that the script may connect to.
+fn write(data: &impl Serialize, style: &str, main: &str, peers: &str, mut out: impl Write) -> io::Result<()> {
+    let script = &[SCRIPT, main].concat();
     let policy = format!(
-        "default-src 'none'; script-src {}; style-src {}; base-uri 'none'; form-action 'none'; \
+        "default-src 'none'; script-src {}; style-src {}; connect-src {peers}; base-uri 'none'; form-action 'none'; \
          require-trusted-types-for 'script'; trusted-types 'none'",
-        hash_source(SCRIPT),
-        hash_source(STYLE),
+        hash_source(script),
+        hash_source(style),
     );
-    let fill = |part: &str| part.replace("{policy}", &policy).replace("{style}", STYLE).replace("{script}", SCRIPT);
+    let fill = |part: &str| part.replace("{policy}", &policy).replace("{style}", style).replace("{script}", script);
     let (before, after) = TEMPLATE.split_once("{data}").expect("the template has a place for the data");
     out.write_all(fill(before).as_bytes())?;
     data.serialize(&mut Serializer::with_formatter(&mut out, WithinScript))?;

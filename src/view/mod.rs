@@ -5,6 +5,6 @@ mod html;
 mod page;
 mod texts;
 
-pub use html::write_html;
+pub use html::{write_html, write_paste_page};
 pub use page::{Data, Page};
 pub use texts::{Text, read_texts};

@@ -109,7 +109,7 @@ function render(root, data) {
   }
 
   root.ownerDocument.onkeydown = (event) => {
-    if (event.target.matches("textarea, [type=search]")) return;
+    if (event.target.matches("form *, [type=search]")) return;
     if (event.key === "Escape") close();
     if (event.key === "/") {
       event.preventDefault();
