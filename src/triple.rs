@@ -127,6 +127,13 @@ pub enum Task {
     Coref,
 }
 
+impl Task {
+    /// As `--task` spells it.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 /// The sentence that states a triple.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {

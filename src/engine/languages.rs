@@ -49,7 +49,7 @@ impl Pipelines {
     }
 
     fn refusal(&self, language: Language) -> Option<String> {
-        let (models, task) = (&self.options.models, format!("{:?}", self.task).to_lowercase());
+        let (models, task) = (&self.options.models, self.task.name());
         match models.lang.filter(|&chosen| chosen != language) {
             _ if !self.task.reads(language) => Some(format!("the task {task} reads only English")),
             Some(chosen) if self.task == Task::Event => Some(format!("the schema or model is for {}", chosen.name())),

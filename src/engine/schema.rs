@@ -67,7 +67,7 @@ impl Options {
     /// Refuses options that do not go together.
     pub(super) fn check(&self) -> Result<()> {
         let (modes, is_open) = (self.task.modes(), self.task == Task::Oie);
-        let task = format!("{:?}", self.task).to_lowercase();
+        let task = self.task.name();
         if !modes.contains(&self.mode) {
             let names = Vec::from_iter(modes.iter().map(|mode| mode.name())).join(", ");
             return Err(Error::Options(format!(
@@ -94,7 +94,7 @@ impl Options {
     #[doc(hidden)]
     pub fn refuse(&self, flags: &[(&str, bool)]) -> Result<()> {
         let Some((flag, _)) = flags.iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
-        let task = format!("{:?}", self.task).to_lowercase();
+        let task = self.task.name();
         Err(Error::Options(format!("{flag} is not for the task {task}; leave it out, or choose another --task")))
     }
 

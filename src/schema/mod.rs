@@ -123,6 +123,12 @@ impl Schema {
         self.relations.iter().find(|label| label.name == name).or_else(|| self.relations.iter().find(is_alias))
     }
 
+    /// Whether a mention may fill a slot that takes the `wanted` types. One of an unknown type may fill any.
+    pub fn admits(&self, wanted: &[String], kind: Option<&str>) -> bool {
+        let mut kinds = kind.into_iter().flat_map(|kind| self.lineage(kind)).peekable();
+        wanted.is_empty() || kinds.peek().is_none() || kinds.any(|label| wanted.contains(&label.name))
+    }
+
     /// An entity type, then its parent, and so on.
     pub fn lineage(&self, name: &str) -> impl Iterator<Item = &Label> {
         let named = |name: &str| {
