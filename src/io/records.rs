@@ -25,13 +25,16 @@ impl Records {
         Self { of_records: Layout::of_documents(options, reads_mentions), of_strings }
     }
 
+    /// Whether a record's field of this name is read.
+    pub fn wants(&self, name: &str) -> bool {
+        self.of_records.wants(name)
+    }
+
     /// The document's id, which is `place` if it has none, and its sentences.
     pub fn read(&self, document: Value, place: &str) -> (String, Result<Sentences>) {
         let (layout, fields) = match document {
             Value::String(_) => (&self.of_strings, vec![("text".to_owned(), document)]),
-            Value::Object(all) => {
-                (&self.of_records, all.into_iter().filter(|(name, _)| self.of_records.wants(name)).collect())
-            }
+            Value::Object(all) => (&self.of_records, all.into_iter().filter(|(name, _)| self.wants(name)).collect()),
             _ => {
                 let cause = r#"a document must be a string, or a record like {"id": "a", "text": "..."}"#;
                 return (place.to_owned(), Err(Error::input(place, cause)));
