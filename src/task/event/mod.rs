@@ -13,6 +13,7 @@ mod trigger;
 use argument::{Filler, Search};
 pub use bearing::Bearing;
 pub use ontology::Ontology;
+pub use pattern::spells;
 use rayon::prelude::*;
 pub use recipe::{Recipes, Wording};
 use recipe::{SUREST, Score};

@@ -70,7 +70,8 @@ fn matches(pieces: &[Piece], words: &[Word], at: usize, argument: &Range<usize>)
     }
 }
 
-fn spells(parts: &[String], word: &str) -> bool {
+/// Whether a word is `parts`, with any letters between them.
+pub fn spells(parts: &[String], word: &str) -> bool {
     let [first, middle @ .., last] = parts else { return parts[0] == word };
     let inside = word.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
     inside
