@@ -32,11 +32,11 @@ pub(super) fn schema(options: &Options) -> Result<SchemaFile> {
     }
 }
 
-pub fn engine(options: &Options, input_bytes: Option<u64>) -> Result<Engine> {
+pub fn engine(options: &Options, file: &SchemaFile, input_bytes: Option<u64>) -> Result<Engine> {
     if options.max_distance.is_some() {
         return Err(Error::Options("--max-distance is not for the task event; leave it out".into()));
     }
-    let (file, mut options) = (schema(options)?, options.clone());
+    let mut options = options.clone();
     let language = file.language.or(options.models.lang).unwrap_or_default();
     if options.models.lang.is_some_and(|given| given != language) {
         return Err(Error::Options(format!(
@@ -63,7 +63,7 @@ pub fn engine(options: &Options, input_bytes: Option<u64>) -> Result<Engine> {
     let vectors = Vectors(Embedder::load(&options.models.source_for(Mode::Embed)?, compute)?);
     let usual = if options.models.preset == Preset::Accurate { 2 * SHORTLIST } else { SHORTLIST };
     let finder = EventFinder {
-        ontology: Ontology::new(&file, wording, &vectors)?,
+        ontology: Ontology::new(file, wording, &vectors)?,
         nli: nli.map(|source| Entailment::load(&source, compute)).transpose()?,
         qa: qa.map(|source| SpanReader::load(&source, compute).map(Qa)).transpose()?,
         decoder: decoder.map(|source| Decoder::load(&source, compute).map(Generate)).transpose()?,

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub use crate::mode::Mode;
 use crate::schema::SchemaFile;
-pub use catalogue::{CATALOGUE, DefaultModel, default_model};
+pub use catalogue::{CATALOGUE, DefaultModel, default_model, default_model_in};
 pub use document::Extracted;
 use document::{Step, Tracker};
 use languages::Pipelines;
@@ -60,12 +60,17 @@ impl Engine {
 
     /// As [`new`](Self::new). Knowing the input's size lets the `auto` device take a GPU where that gains.
     pub fn for_input(options: &Options, input_bytes: Option<u64>) -> Result<Self> {
-        if options.task.question().is_some() {
+        if let Some(folder) =
+            crate::learned::chosen(options)?.filter(|_| options.schema.is_none() && options.labels.is_none())
+        {
+            options.check()?;
+            return crate::learned::engine(folder, options, None, input_bytes);
+        }
+        if options.task.question().is_some() || options.task == Task::Event {
             return Self::with_schema(options, &options.schema_file()?, input_bytes);
         }
         options.check()?;
         match options.task {
-            Task::Event => return event::engine(options, input_bytes),
             Task::Temporal => return temporal::engine(options, input_bytes),
             Task::Coref => return coref::engine(options, input_bytes),
             _ => {}
@@ -83,6 +88,11 @@ impl Engine {
     /// For a schema task, with `schema` in place of the one that the options name.
     pub fn with_schema(options: &Options, schema: &SchemaFile, input_bytes: Option<u64>) -> Result<Self> {
         options.check()?;
+        if let Some(folder) = crate::learned::chosen(options)? {
+            return crate::learned::engine(folder, options, Some(schema), input_bytes);
+        } else if options.task == Task::Event {
+            return event::engine(options, schema, input_bytes);
+        }
         let mut options = options.clone();
         let is_fast = options.models.preset == Preset::Fast;
         options.models = options.models.with_default_role(match options.mode {

@@ -15,6 +15,8 @@ use crate::model::{Parameters, Precision, Weights, save_weights};
 
 /// The share of training over which the learning rate rises. It then falls evenly to 0.
 const WARM_UP: f64 = 0.04;
+/// The learning rate of pretrained layers, as a share of the rest's.
+const TUNING: f64 = 0.08;
 
 /// Hands a network its parameters, creating each when it is first asked for. A network is built anew for each step.
 pub struct Learner {
@@ -23,6 +25,8 @@ pub struct Learner {
     peak_rate: f64,
     /// Where the parameters start, if not at random.
     pub start: Option<Weights>,
+    /// A network whose layers are being fine-tuned.
+    pretrained: Option<Weights>,
     pub device: Device,
     pub random: Rng,
 }
@@ -31,7 +35,21 @@ impl Learner {
     pub fn new(peak_rate: f64, seed: u64) -> Self {
         let optimiser = AdamWConfig::new().with_beta_2(0.97).with_epsilon(1e-7).with_weight_decay(0.05).build();
         let (device, random) = (Device::flex().autodiff(), Rng::with_seed(seed));
-        Self { parameters: BTreeMap::new(), optimiser, peak_rate, start: None, device, random }
+        Self { parameters: BTreeMap::new(), optimiser, peak_rate, start: None, pretrained: None, device, random }
+    }
+
+    /// Any of this encoder's layers that is asked for starts as it is there, and learns slowly.
+    pub fn above(self, encoder: &Weights) -> Self {
+        Self { pretrained: Some(encoder.clone()), ..self }
+    }
+
+    fn pretrained(&self, name: &str) -> Option<&Weights> {
+        self.pretrained.as_ref().filter(|_| name.contains(".layer."))
+    }
+
+    /// Adds a matrix that is saved with the rest, and was not learnt by descent.
+    pub fn fix(&mut self, name: &str, shape: [usize; 2], values: Vec<f32>) {
+        self.parameters.insert(name.to_owned(), (floats(values, shape, &self.device), None));
     }
 
     /// Lowers `loss` and returns its value. `progress` runs from 0 to 1 over the whole training.
@@ -41,6 +59,7 @@ impl Learner {
         for (name, (value, state)) in std::mem::take(&mut self.parameters) {
             let entry = match value.grad_remove(&mut gradients) {
                 Some(gradient) => {
+                    let rate = if self.pretrained(&name).is_some() { TUNING * rate } else { rate };
                     let (value, state) = self.optimiser.step(rate, value.inner(), gradient, state);
                     (Tensor::from_inner(value).require_grad(), state)
                 }
@@ -77,7 +96,7 @@ impl Parameters for Learner {
             return Ok(value.clone());
         }
         let bound = if name.ends_with("bias") { 0.0 } else { (shape[1] as f32).sqrt().recip() };
-        let values = match &self.start {
+        let values = match self.start.as_ref().or(self.pretrained(name)) {
             Some(weights) => weights.table(name, shape)?.values(),
             None => (0..shape[0] * shape[1]).map(|_| bound * (2.0 * self.random.f32() - 1.0)).collect(),
         };

@@ -1,4 +1,4 @@
-//! Training the small networks that ship inside the binary.
+//! Training: the small networks that ship inside the binary, and users' own models.
 
 pub mod annotate;
 mod augment;
@@ -6,3 +6,4 @@ mod learner;
 pub mod ranker;
 pub mod schema;
 pub mod syntax;
+pub mod task;
