@@ -9,6 +9,7 @@ mod graph;
 mod models;
 mod probe;
 mod schema;
+mod serve;
 mod train;
 mod verify;
 mod view;
@@ -42,6 +43,8 @@ enum Command {
     Graph(graph::Arguments),
     /// Write a page on which to explore triples
     View(view::Arguments),
+    /// Answer requests over HTTP, with a page on which to paste text
+    Serve(crate::serve::Settings),
     /// Show, draft or tune a schema
     #[command(subcommand)]
     Schema(schema::Command),
@@ -68,6 +71,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Verify(arguments) => verify::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::View(arguments) => view::run(arguments),
+        Command::Serve(settings) => serve::run(settings),
         Command::Completions(arguments) => completions::run(arguments),
         Command::Schema(command) => schema::run(command),
         Command::Models { command } => {

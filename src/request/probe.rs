@@ -91,6 +91,27 @@ impl Probe {
         })
     }
 
+    /// Roughly the bytes that the models read to answer one text, for a caller that must bound its work.
+    pub fn bytes_read(&self, text: &str) -> usize {
+        let Question { context, candidates, most_pieces, top_k, .. } = &self.manner;
+        let bytes = |template: &Template, subject: &str, peers: usize| {
+            let slots = template.slots() as u32;
+            let passes = match (candidates.len(), most_pieces * template.slots()) {
+                (0, 1) => 1,
+                // A beam for each pattern of lengths, and then each template judges what all have proposed.
+                (0, pieces) => most_pieces.saturating_pow(slots).saturating_mul((pieces + peers) * top_k),
+                (listed, _) => listed.saturating_pow(slots),
+            };
+            let wording = template.to_string();
+            passes.saturating_mul(context.len() + wording.len() + wording.matches("[X]").count() * subject.len())
+        };
+        let asked = self.questions.iter().flatten().map(|question| &question.ensemble.templates);
+        let asked = asked.flat_map(|all| all.iter().map(|template| bytes(template, text, all.len())));
+        let cloze = text.parse().ok().filter(|_| self.questions.is_empty());
+        let own = cloze.map(|cloze| bytes(&cloze, "", 1).saturating_mul(self.probers.len()));
+        asked.chain(own).fold(1, usize::saturating_add)
+    }
+
     /// By model, then by subject.
     fn about(&self, by_model: &[Question], subjects: &[String]) -> Result<Vec<Vec<ProbeLine>>> {
         let subjects = Vec::from_iter(subjects.iter().map(String::as_str));
@@ -144,9 +165,7 @@ fn each(texts: &[String], ask: &impl Fn(&[String]) -> Result<Vec<Vec<ProbeLine>>
             let mut by_model = Vec::from_iter(by_model.into_iter().map(Vec::into_iter));
             texts.iter().map(|_| Ok(by_model.iter_mut().filter_map(Iterator::next).collect())).collect()
         }
-        Err(Error::Input { .. }) if texts.len() > 1 => {
-            texts.chunks(texts.len().div_ceil(2)).flat_map(|half| each(half, ask)).collect()
-        }
+        Err(_) if texts.len() > 1 => texts.chunks(texts.len().div_ceil(2)).flat_map(|half| each(half, ask)).collect(),
         Err(error) => vec![Err(error)],
     }
 }

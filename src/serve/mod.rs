@@ -1,1 +1,120 @@
 //! The HTTP server.
+//!
+//! One thread speaks HTTP. A request passes `access`, takes places in `intake`, and waits in a `queue` of one of the
+//! `engines`, whose own threads do the work.
+
+mod access;
+mod answer;
+mod choices;
+mod connection;
+mod engines;
+mod extract;
+mod intake;
+mod metrics;
+mod openapi;
+mod probe;
+mod queue;
+mod routes;
+mod settings;
+
+use std::io::Write;
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use settings::Settings;
+
+use crate::error::{Error, Result};
+
+/// A server whose port is open and whose models are loaded.
+pub struct Server {
+    listener: TcpListener,
+    shared: Arc<Shared>,
+}
+
+/// What every request uses.
+struct Shared {
+    settings: Settings,
+    access: access::Access,
+    intake: intake::Intake,
+    engines: engines::Engines,
+    probes: probe::Probes,
+    metrics: Arc<metrics::Metrics>,
+}
+
+impl Server {
+    /// A request may make it load more models. To keep it to the cache, run it with `HF_HUB_OFFLINE=1`.
+    pub fn bind(settings: Settings) -> Result<Self> {
+        let (addresses, token) = (settings.addresses()?, settings.token()?);
+        let listener = TcpListener::bind(&addresses[..]).map_err(|error| settings.cannot_listen(error))?;
+        let metrics = Arc::<metrics::Metrics>::default();
+        let shared = Shared {
+            access: access::Access::new(&settings, is_loopback(&addresses), token.as_deref()),
+            intake: intake::Intake::new(&settings),
+            engines: engines::Engines::new(&settings, metrics.clone())?,
+            probes: probe::Probes::new(&settings)?,
+            metrics,
+            settings,
+        };
+        Ok(Self { listener, shared: Arc::new(shared) })
+    }
+
+    /// Where it listens, with the port that the system chose if 0 was asked for.
+    pub fn address(&self) -> SocketAddr {
+        self.listener.local_addr().expect("it is bound")
+    }
+
+    /// Serves until `stop` is ready, and then finishes the requests that it has accepted.
+    pub fn run(self, stop: impl Future<Output = ()> + Send + 'static) -> Result<()> {
+        let Self { listener, shared } = self;
+        let serve = async {
+            let listener = connection::Listener::new(listener, &shared.settings)?;
+            let service = routes::router(shared.clone()).into_make_service_with_connect_info::<connection::Activity>();
+            axum::serve(listener, service).with_graceful_shutdown(stop).await
+        };
+        let served = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(|runtime| {
+            let served = runtime.block_on(serve);
+            // What is still running has no client.
+            runtime.shutdown_background();
+            served
+        });
+        served.map_err(|error| shared.settings.cannot_listen(error))
+    }
+}
+
+impl Settings {
+    /// Checks what it can without opening the port, and downloads the models that the settings themselves need.
+    pub fn fetch_models(&self) -> Result<()> {
+        self.addresses()?;
+        crate::engine::Engine::new(&self.options)?;
+        probe::Probes::new(self).map(drop)
+    }
+
+    fn addresses(&self) -> Result<Vec<SocketAddr>> {
+        let found = (self.host.trim_matches(['[', ']']), self.port).to_socket_addrs();
+        let addresses = Vec::from_iter(found.map_err(|error| self.cannot_listen(error))?);
+        match is_loopback(&addresses) || self.has_token() {
+            true => Ok(addresses),
+            false => Err(Error::Options(format!(
+                "other machines can reach --host {}, so it needs a token; set T2T_TOKEN, or give --token-file",
+                self.host
+            ))),
+        }
+    }
+
+    fn cannot_listen(&self, error: std::io::Error) -> Error {
+        Error::Options(format!("cannot listen on {}, port {}: {error}; check --host and --port", self.host, self.port))
+    }
+}
+
+fn is_loopback(addresses: &[SocketAddr]) -> bool {
+    addresses.iter().all(|address| address.ip().is_loopback())
+}
+
+/// One request's panic must not stop the others.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn log(error: &Error) {
+    let _ = writeln!(std::io::stderr(), "error: {error}");
+}
