@@ -8,6 +8,7 @@ mod extract;
 mod graph;
 mod models;
 mod probe;
+mod propagate;
 mod schema;
 mod serve;
 mod train;
@@ -37,6 +38,8 @@ enum Command {
     Probe(probe::Arguments),
     /// Grow a few examples into their class
     Expand(expand::Arguments),
+    /// Spread class labels from a few seeds over text, triples and tables
+    Propagate(propagate::Arguments),
     /// Say whether texts support or contradict given triples
     Verify(verify::Arguments),
     /// Consolidate triples into a knowledge graph
@@ -68,6 +71,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Extract(arguments) => extract::run(arguments),
         Command::Probe(arguments) => probe::run(arguments),
         Command::Expand(arguments) => expand::run(arguments),
+        Command::Propagate(arguments) => propagate::run(arguments),
         Command::Verify(arguments) => verify::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::View(arguments) => view::run(arguments),

@@ -1,7 +1,7 @@
 //! `t2t probe`
 
 use std::io::{IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::chart::{self, Column};
@@ -33,6 +33,10 @@ pub struct OutputArguments {
 }
 
 impl OutputArguments {
+    pub fn path(&self) -> Option<&Path> {
+        self.output.as_deref()
+    }
+
     /// Also says whether a chart is wanted.
     pub fn open(&self, inputs: &[PathBuf]) -> Result<(Destination, bool)> {
         let by_default = match self.output.as_ref().filter(|_| self.format.is_none()) {
