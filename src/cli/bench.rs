@@ -2,12 +2,14 @@
 
 use std::fmt::Display;
 use std::io::{BufRead, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use crate::engine::{Engine, Models, Options, Style, Verifier};
 use crate::error::{Error, Result};
+use crate::eval::compare::{CompareOptions, Split, compare};
+use crate::eval::data::locate;
 use crate::eval::labelled::{Dataset, LabelledGold, LabelledReport, score_verifier};
 use crate::eval::probing::{self, ProbingOptions};
 use crate::eval::{
@@ -19,6 +21,7 @@ use crate::probe::Prober;
 use crate::probe::expand::Expander;
 use crate::syntax::conllu;
 use crate::text::tokenised;
+use crate::train::task::Recipe;
 use crate::triple::{Task, Triple};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -57,6 +60,8 @@ enum Benchmark {
     Wikievents,
     /// German mobility events, on given mentions
     Smartdata,
+    /// Your own labelled records, for --task relation, ner, typing or event
+    Labelled,
     /// The order of given pairs of events
     Temprel,
     /// The order of a story's events, of which one is implicit
@@ -90,7 +95,7 @@ pub struct Arguments {
     /// Save every triple, whatever its score, for --predictions
     #[arg(long, value_name = "FILE", conflicts_with = "predictions")]
     save: Option<PathBuf>,
-    /// Draw precision against recall
+    /// Draw precision against recall, or with --compare the score against the labels
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     /// For a schema task, give a row for each of its modes
@@ -99,6 +104,9 @@ pub struct Arguments {
     /// For FewRel, use only the names and descriptions in its pid2name.json
     #[arg(long)]
     published_labels: bool,
+    /// For your own records, give the systems the gold mentions
+    #[arg(long)]
+    given_mentions: bool,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -106,6 +114,8 @@ pub struct Arguments {
     options: Options,
     #[command(flatten)]
     probing: ProbingOptions,
+    #[command(flatten)]
+    comparing: CompareOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -118,6 +128,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Lama | Benchmark::SetExpansion => &["--report"],
         _ => &[],
     })?;
+    arguments.refuse_training_flags()?;
     let (suite, style) = match arguments.suite {
         Benchmark::Lama | Benchmark::Bear | Benchmark::Conceptnet | Benchmark::SetExpansion => {
             return arguments.probes();
@@ -133,7 +144,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Crossner => return arguments.labelled(Dataset::Crossner),
         Benchmark::Phee => return arguments.scored_by(events::score_phee),
         Benchmark::Wikievents => return arguments.scored_by(events::score_wikievents),
-        Benchmark::Smartdata => return arguments.scored_by(events::score_smartdata),
+        Benchmark::Smartdata => return arguments.labelled(Dataset::Smartdata),
+        Benchmark::Labelled => return arguments.labelled(Dataset::Labelled),
         Benchmark::Temprel => return arguments.scored_by(time::score_temprel),
         Benchmark::Tracie => return arguments.scored_by(time::score_tracie),
         Benchmark::Mctaco => return arguments.scored_by(time::score_mctaco),
@@ -182,9 +194,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             gold.score(&Vec::from_iter(triples.iter().map(Prediction::from)), options.min_score())
         }
     };
-    if let Some(path) = &arguments.plot {
-        std::fs::write(path, report.plot_svg()).map_err(|error| Error::output(path.display(), error))?;
-    }
+    fill(arguments.open(arguments.plot.as_deref())?, || report.plot_svg())?;
     arguments.print(report)
 }
 
@@ -192,6 +202,10 @@ impl Arguments {
     fn run(&self) -> Run<'_> {
         let (predictions, save) = (self.predictions.as_deref(), self.save.as_deref());
         Run { data: &self.data, limit: self.limit.map(Into::into), options: &self.options, predictions, save }
+    }
+
+    fn open(&self, path: Option<&Path>) -> Result<Option<Destination>> {
+        path.map(|path| Destination::open(Some(path), std::slice::from_ref(&self.data))).transpose()
     }
 
     fn scored_by(&self, score: impl FnOnce(&Run) -> Result<LabelledReport>) -> Result<()> {
@@ -202,10 +216,31 @@ impl Arguments {
     }
 
     fn labelled(&self, dataset: Dataset) -> Result<()> {
+        let read = |path: &Path| {
+            let gold = match dataset {
+                Dataset::Labelled => {
+                    LabelledGold::own(&locate(path, dataset.file_names())?, &self.options, self.given_mentions)
+                }
+                _ => LabelledGold::read(dataset, path, self.published_labels),
+            };
+            gold?.with_schema_of(&self.options)
+        };
+        if self.comparing.compare {
+            let (plot, limit) = (self.open(self.plot.as_deref())?, self.limit.map(Into::into));
+            let comparison = compare(
+                Split::new(dataset, &self.data, limit, read)?,
+                &self.options,
+                &self.comparing,
+                None,
+                &super::tell,
+            )?;
+            fill(plot, || comparison.plot_svg())?;
+            return self.print(comparison);
+        }
         self.scored_by(|run| {
-            let gold = LabelledGold::read(dataset, run.data, self.published_labels)?.with_schema_of(run.options)?;
+            let gold = read(run.data)?;
             let gold = run.limit.into_iter().fold(gold, LabelledGold::limit);
-            let modes = if self.every_mode { dataset.task().modes() } else { vec![run.options.mode] };
+            let modes = if self.every_mode { gold.scoring.task.modes() } else { vec![run.options.mode] };
             let rows = modes.into_iter().map(|mode| {
                 let triples = run.triples(|| gold.extract(&Options { mode, ..run.options.clone() }))?;
                 let system = run.predictions.map_or(format!("t2t {}", mode.name()), |path| path.display().to_string());
@@ -218,8 +253,7 @@ impl Arguments {
     fn probes(&self) -> Result<()> {
         self.refuse_triple_flags()?;
         let (data, limit, own) = (&self.data, self.limit.map(Into::into), &self.probing);
-        let page =
-            own.report.as_deref().map(|path| Destination::open(Some(path), std::slice::from_ref(data))).transpose()?;
+        let page = self.open(own.report.as_deref())?;
         let probers = || Prober::all(&self.options.models);
         let report = match self.suite {
             Benchmark::Lama if self.options.task == Task::Fact => probing::score_facts(data, limit, &self.options),
@@ -228,11 +262,23 @@ impl Arguments {
             Benchmark::SetExpansion => probing::score_expansion(data, limit, &mut Expander::new(&self.options.models)?),
             _ => probing::score_conceptnet(data, limit, &probers()?, own),
         }?;
-        if let Some(mut page) = page {
-            page.write_all(report.page().as_bytes()).map_err(|error| page.failed(error))?;
-            page.finish()?;
-        }
+        fill(page, || report.page())?;
         self.print(report)
+    }
+
+    fn refuse_training_flags(&self) -> Result<()> {
+        use Benchmark::*;
+        let has_labels =
+            matches!(self.suite, Fewrel | Semeval | Conll04 | Tacred | Ufet | Crossner | Smartdata | Labelled);
+        let cause = match self.comparing.compare {
+            true if !has_labels => {
+                "--compare is for fewrel, semeval, conll04, tacred, ufet, crossner, smartdata and labelled"
+            }
+            false if self.comparing.recipe != Recipe::default() => "the flags of training need --compare",
+            _ if self.given_mentions && !matches!(self.suite, Labelled) => "--given-mentions is for the suite labelled",
+            _ => return Ok(()),
+        };
+        Err(Error::Options(cause.into()))
     }
 
     fn refuse_triple_flags(&self) -> Result<()> {
@@ -262,6 +308,12 @@ impl Arguments {
         };
         super::print(text)
     }
+}
+
+fn fill(file: Option<Destination>, content: impl FnOnce() -> String) -> Result<()> {
+    let Some(mut file) = file else { return Ok(()) };
+    file.write_all(content().as_bytes()).map_err(|error| file.failed(error))?;
+    file.finish()
 }
 
 fn extract(gold: &Gold, options: &Options) -> Result<Vec<Triple>> {

@@ -58,9 +58,8 @@ enum Command {
     },
     /// Score t2t, or another system's output, on a benchmark
     Bench(bench::Arguments),
-    /// Train a syntax head or a ranker
-    #[command(subcommand)]
-    Train(train::Command),
+    /// Train a fast model of your own for a task, or a syntax head
+    Train(train::Arguments),
     /// Print shell completions, or the man page
     Completions(completions::Arguments),
 }
@@ -82,7 +81,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
             models::run(command.unwrap_or(models::Command::List)).map(|()| ExitCode::SUCCESS)
         }
         Command::Bench(arguments) => bench::run(arguments).map(|()| ExitCode::SUCCESS),
-        Command::Train(command) => train::run(command).map(|()| ExitCode::SUCCESS),
+        Command::Train(arguments) => train::run(arguments),
     };
     outcome.unwrap_or_else(|error| match error {
         // The reader, such as `head`, has what it wanted.

@@ -3,6 +3,7 @@
 mod baseline;
 mod benchie;
 mod carb;
+pub mod compare;
 mod curve;
 pub mod data;
 pub mod events;

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 
+use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::report::Report;
@@ -9,25 +10,38 @@ use super::report::Report;
 const SIZE_PIXELS: (u32, u32) = (720, 600);
 /// More points than the plot is wide only make the file larger.
 const MAX_POINTS: usize = 1000;
-const FONT: &str = "sans-serif";
+pub(super) const FONT: &str = "sans-serif";
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const OUR_COLOUR: RGBColor = RGBColor(0, 114, 178);
-const BASELINE_COLOURS: [RGBColor; 5] =
+pub(super) const OUR_COLOUR: RGBColor = RGBColor(0, 114, 178);
+pub(super) const BASELINE_COLOURS: [RGBColor; 5] =
     [RGBColor(230, 159, 0), RGBColor(0, 158, 115), RGBColor(204, 121, 167), RGBColor(213, 94, 0), RGBColor(0, 0, 0)];
+
+/// An SVG document.
+pub(super) fn drawn(draw: impl FnOnce(&DrawingArea<SVGBackend, Shift>) -> Result<(), Box<dyn Error>>) -> String {
+    let mut svg = String::new();
+    let paint = |canvas: DrawingArea<SVGBackend, Shift>| -> Result<(), Box<dyn Error>> {
+        canvas.fill(&WHITE)?;
+        draw(&canvas)?;
+        Ok(canvas.present()?)
+    };
+    paint(SVGBackend::with_string(&mut svg, SIZE_PIXELS).into_drawing_area())
+        .expect("drawing into a string does no input or output");
+    svg
+}
+
+pub(super) fn legend(style: ShapeStyle) -> impl Fn((i32, i32)) -> PathElement<(i32, i32)> {
+    move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style)
+}
 
 impl Report {
     /// The precision-recall curve as an SVG document. A dot marks the threshold. A baseline is drawn as the line of
     /// all points with its F1, since its own curve is not published.
     pub fn plot_svg(&self) -> String {
-        let mut svg = String::new();
-        self.draw(&mut svg).expect("drawing into a string does no input or output");
-        svg
+        drawn(|canvas| self.draw(canvas))
     }
 
-    fn draw(&self, svg: &mut String) -> Result<(), Box<dyn Error>> {
-        let canvas = SVGBackend::with_string(svg, SIZE_PIXELS).into_drawing_area();
-        canvas.fill(&WHITE)?;
-        let mut chart = ChartBuilder::on(&canvas)
+    fn draw(&self, canvas: &DrawingArea<SVGBackend, Shift>) -> Result<(), Box<dyn Error>> {
+        let mut chart = ChartBuilder::on(canvas)
             .caption(self.title(), (FONT, 22))
             .margin(20)
             .x_label_area_size(45)
@@ -55,8 +69,7 @@ impl Report {
             Some((format!("{} ({}): F1 {f1:.1}", baseline.system, baseline.split), equal_f1(f1), colour.into()))
         });
         for (label, points, style) in std::iter::once(ours).chain(theirs) {
-            let legend = move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style);
-            chart.draw_series(LineSeries::new(points, style))?.label(label).legend(legend);
+            chart.draw_series(LineSeries::new(points, style))?.label(label).legend(legend(style));
         }
         chart.draw_series([Circle::new((self.recall, self.precision), 5, OUR_COLOUR.filled())])?;
         chart
@@ -66,7 +79,7 @@ impl Report {
             .background_style(WHITE.mix(0.9))
             .border_style(BLACK.mix(0.3))
             .draw()?;
-        Ok(canvas.present()?)
+        Ok(())
     }
 }
 

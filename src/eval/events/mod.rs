@@ -1,7 +1,6 @@
 //! The benchmarks of events.
 
 mod phee;
-mod smartdata;
 mod wikievents;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,7 +8,6 @@ use std::path::Path;
 
 pub use phee::score_phee;
 use serde::de::DeserializeOwned;
-pub use smartdata::score_smartdata;
 pub use wikievents::score_wikievents;
 
 use super::data::{locate, stratified};

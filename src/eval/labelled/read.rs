@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Item, LabelledGold, Part};
+use super::{Average, Choice, Input, LabelledGold, Part, Scoring};
 use crate::error::{Error, Result};
 use crate::eval::data::locate;
+use crate::io::labelled::{LabelledMention, LabelledPair, LabelledRecord, Labelling};
 use crate::io::open_text;
 use crate::schema::{Entry, SchemaFile};
-use crate::text::{GivenMention, sentences, tokenised, with_mentions};
 use crate::triple::Task;
 
 const CROSSNER_DOMAINS: [&str; 5] = ["ai", "literature", "music", "politics", "science"];
@@ -25,37 +25,37 @@ pub enum Dataset {
     Tacred,
     Ufet,
     Crossner,
+    Smartdata,
+    /// A user's own records.
+    Labelled,
 }
 
 impl Dataset {
-    pub(super) fn name(self) -> String {
+    pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 
-    pub fn task(self) -> Task {
-        match self {
-            Self::Ufet => Task::Typing,
-            Self::Crossner => Task::Ner,
-            _ => Task::Relation,
-        }
-    }
-
-    pub(super) fn metric(self) -> &'static str {
-        match self {
-            Self::Fewrel | Self::Semeval | Self::Ufet => "macro_f1",
-            Self::Conll04 | Self::Tacred => "micro_f1",
-            Self::Crossner => "mean_f1",
-        }
+    fn scoring(self) -> Scoring {
+        let (task, input, average, choice) = match self {
+            Self::Fewrel => (Task::Relation, Input::Mentions, Average::Macro, Choice::Forced),
+            Self::Semeval => (Task::Relation, Input::Mentions, Average::Macro, Choice::AtMostOne),
+            Self::Tacred => (Task::Relation, Input::Mentions, Average::Micro, Choice::AtMostOne),
+            Self::Conll04 | Self::Labelled => (Task::Relation, Input::Text, Average::Micro, Choice::Any),
+            Self::Ufet => (Task::Typing, Input::Mentions, Average::Items, Choice::Any),
+            Self::Crossner => (Task::Ner, Input::Tokens, Average::Micro, Choice::Any),
+            Self::Smartdata => (Task::Event, Input::Triggers, Average::Micro, Choice::Any),
+        };
+        Scoring { task, input, average, choice }
     }
 
     /// In order of preference.
-    fn file_names(self) -> &'static [&'static str] {
+    pub fn file_names(self) -> &'static [&'static str] {
         match self {
             Self::Fewrel => &["val_wiki.json"],
             Self::Semeval => &["TEST_FILE_FULL.TXT", "test.txt", "dev.txt", "TRAIN_FILE.TXT", "train.txt"],
             Self::Conll04 => &["test.json", "conll04_test.json", "dev.json", "conll04_dev.json"],
             Self::Tacred => &["test.json", "dev.json"],
-            Self::Ufet => &["test.jsonl", "test.json", "dev.jsonl", "dev.json"],
+            Self::Ufet | Self::Smartdata | Self::Labelled => &["test.jsonl", "test.json", "dev.jsonl", "dev.json"],
             Self::Crossner => &["test.conll", "test.txt", "dev.conll", "dev.txt"],
         }
     }
@@ -79,13 +79,14 @@ impl LabelledGold {
                 .filter_map(|domain| Some((format!("crossner-{domain}"), place(domain)?)))
                 .collect();
         }
-        let mut gold = Self { dataset, split: String::new(), parts: Vec::new() };
+        let mut gold = Self { dataset, scoring: dataset.scoring(), split: String::new(), parts: Vec::new() };
         for (name, place) in places {
             let file = locate(&place, dataset.file_names())?;
             let text =
                 std::io::read_to_string(open_text(&file)?).map_err(|error| Error::input(file.display(), error))?;
+            let schema = if dataset == Dataset::Smartdata { "mobility" } else { &name };
             let mut part =
-                Part { schema: SchemaFile::open(&name, dataset.task().label_kind())?, name, items: Vec::new() };
+                Part { schema: SchemaFile::open(schema, gold.scoring.task.label_kind())?, name, records: Vec::new() };
             let read = match dataset {
                 Dataset::Fewrel => part.fewrel(&text, published_labels.then(|| file.with_file_name("pid2name.json"))),
                 Dataset::Semeval => part.semeval(&text),
@@ -93,8 +94,10 @@ impl LabelledGold {
                 Dataset::Tacred => part.tacred(&text),
                 Dataset::Ufet => part.ufet(&text, &file.with_file_name("types.txt")),
                 Dataset::Crossner => part.crossner(&text),
+                Dataset::Smartdata => part.smartdata(&text),
+                Dataset::Labelled => Err("a user's records need a task".into()),
             };
-            read.and_then(|()| part.items.first().ok_or("it has no items".into()).map(drop))
+            read.and_then(|()| part.records.first().ok_or("it has no items".into()).map(drop))
                 .map_err(|cause| Error::input(file.display(), cause))?;
             gold.split = split_name(&file);
             gold.parts.push(part);
@@ -133,33 +136,36 @@ impl Joined {
     }
 }
 
+fn mention([start, end]: [usize; 2], label: Option<String>) -> LabelledMention {
+    LabelledMention { start, end, labelling: Labelling { label, probabilities: None }, types: Vec::new() }
+}
+
 fn json<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_str(text).map_err(|error| error.to_string())
 }
 
 impl Part {
-    fn doc(&self) -> String {
-        format!("{}:{}", self.name, self.items.len() + 1)
+    /// Names a record by its number.
+    pub(super) fn push(&mut self, record: LabelledRecord) {
+        self.records.push(LabelledRecord { id: format!("{}:{}", self.name, self.records.len() + 1), ..record });
     }
 
-    /// `label` holds of the first pair, or of the first mention if there is none.
+    /// `labels` hold of the first pair, or of the first mention if there is none.
     fn push_given(
         &mut self,
         text: &str,
         mentions: &[([usize; 2], Option<String>)],
         pairs: &[[usize; 2]],
         labels: &[String],
-    ) -> Result<(), String> {
-        let given = Vec::from_iter(mentions.iter().map(|(span, kind)| GivenMention {
-            start: span[0],
-            end: span[1],
-            kind: kind.clone(),
-        }));
-        let sentences = with_mentions(&self.doc(), text, &given, Some(pairs))
-            .map_err(|cause| format!("{}: {cause}", self.doc()))?;
-        let fact = |label: &String| (label.clone(), mentions[0].0, mentions.get(1).map(|object| object.0));
-        self.items.push(Item { sentences, facts: labels.iter().map(fact).collect() });
-        Ok(())
+    ) {
+        let mut mentions = Vec::from_iter(mentions.iter().map(|(span, kind)| mention(*span, kind.clone())));
+        let related = |label| {
+            pairs.first().map(|&[subject, object]| LabelledPair { subject, object, labelling: Labelling::sure(label) })
+        };
+        mentions[0].types.extend_from_slice(if pairs.is_empty() { labels } else { &[] });
+        let (text, pairs, relations) =
+            (text.to_owned(), Some(pairs.to_vec()), labels.iter().filter_map(related).collect());
+        self.push(LabelledRecord { text, mentions, pairs, relations, ..LabelledRecord::default() });
     }
 
     fn fewrel(&mut self, text: &str, names: Option<PathBuf>) -> Result<(), String> {
@@ -190,7 +196,7 @@ impl Part {
                     places.first().and_then(|place| Some(*place.first()?..place.last()? + 1)).unwrap_or_default()
                 };
                 let mentions = [(joined.span(first(&h.2))?, None), (joined.span(first(&t.2))?, None)];
-                self.push_given(&joined.text, &mentions, &[[0, 1]], std::slice::from_ref(&label))?;
+                self.push_given(&joined.text, &mentions, &[[0, 1]], std::slice::from_ref(&label));
             }
         }
         Ok(())
@@ -212,7 +218,7 @@ impl Part {
                 mentions.reverse();
             }
             let labels = Vec::from_iter(label.split_once('(').map(|(name, _)| name.to_owned()));
-            self.push_given(&text, &mentions, &[[0, 1], [1, 0]], &labels)?;
+            self.push_given(&text, &mentions, &[[0, 1], [1, 0]], &labels);
         }
         Ok(())
     }
@@ -232,19 +238,23 @@ impl Part {
         }
         #[derive(Deserialize)]
         struct Typed {
+            r#type: String,
             start: usize,
             end: usize,
         }
         for Instance { tokens, entities, relations } in json::<Vec<Instance>>(text)? {
             let joined = Joined::new(&tokens);
-            let span = |index: usize| joined.span(entities.get(index).map_or(0..0, |entity| entity.start..entity.end));
-            let facts = relations
-                .into_iter()
-                .map(|related| Ok((related.r#type, span(related.head)?, Some(span(related.tail)?))));
-            self.items.push(Item {
-                facts: facts.collect::<Result<_, String>>()?,
-                sentences: sentences(&self.doc(), &joined.text),
-            });
+            if relations.iter().any(|related| related.head.max(related.tail) >= entities.len()) {
+                return Err(format!("a relation of {:?} names an entity that is not listed", joined.text));
+            }
+            // "Other" is no type of the schema, and is in no relation.
+            let kind = |name: String| self.schema.entities.contains_key(&name).then_some(name);
+            let mentions = entities.into_iter().map(|it| Ok(mention(joined.span(it.start..it.end)?, kind(it.r#type))));
+            let mentions = mentions.collect::<Result<_, String>>()?;
+            let pair =
+                |it: Related| LabelledPair { subject: it.head, object: it.tail, labelling: Labelling::sure(it.r#type) };
+            let relations = relations.into_iter().map(pair).collect();
+            self.push(LabelledRecord { text: joined.text, mentions, relations, ..LabelledRecord::default() });
         }
         Ok(())
     }
@@ -266,7 +276,7 @@ impl Part {
             let subject = (joined.span(instance.subj_start..instance.subj_end + 1)?, Some(instance.subj_type));
             let object = (joined.span(instance.obj_start..instance.obj_end + 1)?, Some(instance.obj_type));
             let labels = Vec::from_iter(Some(instance.relation).filter(|label| label != "no_relation"));
-            self.push_given(&joined.text, &[subject, object], &[[0, 1]], &labels)?;
+            self.push_given(&joined.text, &[subject, object], &[[0, 1]], &labels);
         }
         Ok(())
     }
@@ -285,7 +295,7 @@ impl Part {
             let Instance { left_context_token: left, mention_span, right_context_token: right, y_str } =
                 instance.map_err(|error| error.to_string())?;
             let (place, joined) = (left.len(), Joined::new(&[left, vec![mention_span], right].concat()));
-            self.push_given(&joined.text, &[(joined.span(place..place + 1)?, None)], &[], &y_str)?;
+            self.push_given(&joined.text, &[(joined.span(place..place + 1)?, None)], &[], &y_str);
         }
         Ok(())
     }
@@ -298,16 +308,15 @@ impl Part {
                 .map(|line| line.rsplit_once(['\t', ' ']).ok_or_else(|| format!("{line:?} is not a token and a tag")));
             let (tokens, tags): (Vec<&str>, Vec<&str>) = tagged.collect::<Result<_, _>>()?;
             let joined = Joined::new(&tokens);
-            let facts = tags.iter().enumerate().filter_map(|(start, tag)| Some((start, tag.strip_prefix("B-")?))).map(
-                |(start, label)| {
-                    let length = tags[start + 1..].iter().take_while(|tag| tag.starts_with("I-")).count();
-                    Ok((label.to_owned(), joined.span(start..start + 1 + length)?, None))
-                },
-            );
-            self.items.push(Item {
-                facts: facts.collect::<Result<_, String>>()?,
-                sentences: Vec::from_iter(tokenised(&self.doc(), &joined.text)),
-            });
+            let mentions =
+                tags.iter().enumerate().filter_map(|(start, tag)| Some((start, tag.strip_prefix("B-")?))).map(
+                    |(start, label)| {
+                        let length = tags[start + 1..].iter().take_while(|tag| tag.starts_with("I-")).count();
+                        Ok(mention(joined.span(start..start + 1 + length)?, Some(label.to_owned())))
+                    },
+                );
+            let mentions = mentions.collect::<Result<_, String>>()?;
+            self.push(LabelledRecord { text: joined.text, mentions, ..LabelledRecord::default() });
         }
         Ok(())
     }

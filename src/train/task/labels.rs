@@ -71,11 +71,11 @@ impl Inventory {
                 record.fault(format!("the schema has no {kind} `{name}`; add it, or use one of these: {listed}"))
             };
             for name in record.mentions.iter().flat_map(types) {
-                let is_free = are_arguments && schema.entities.is_empty() || task == Task::Event && name == UNTYPED;
-                match schema.entities.contains_key(name) || is_free {
-                    true => _ = mentions.insert(name),
+                match schema.entities.contains_key(name) {
                     false if task == Task::Event && schema.events.contains_key(name) => {}
-                    false => return Err(known(name, "entity type", &mut schema.entities.keys().map(String::as_str))),
+                    // There a type is input, and as in extraction the schema need not list it.
+                    is_listed if is_listed || are_arguments => _ = mentions.insert(name),
+                    _ => return Err(known(name, "entity type", &mut schema.entities.keys().map(String::as_str))),
                 }
             }
             for name in record.relations.iter().filter(|_| task == Task::Relation).flat_map(|it| names(&it.labelling)) {

@@ -36,7 +36,7 @@ const USUAL_DEPTH: usize = 6;
 const WIDTH: usize = 192;
 
 /// How a model is trained.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Training")]
 #[group(id = "training")]
 pub struct Recipe {

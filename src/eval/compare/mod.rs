@@ -1,0 +1,259 @@
+//! Zero-shot, weakly supervised and supervised systems, on one split.
+
+mod perturb;
+mod plot;
+mod report;
+mod split;
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Instant;
+
+pub use report::Comparison;
+use report::{Figure, Outcome};
+pub use split::Split;
+
+use super::data::stratified;
+use super::extract_all;
+use super::labelled::{Input, first_label, precision_and_recall};
+use crate::engine::{Engine, Mode, ModelChoice, Options, Role, probability};
+use crate::error::{Error, Result};
+use crate::io::labelled::LabelledRecord;
+use crate::model::ModelSource;
+use crate::task::event::UNTYPED;
+use crate::train::task::{Lesson, Recipe, check, distil, train};
+use crate::triple::Task;
+
+const USUAL_SYSTEMS: &str = "zero-shot,weak,1%,10%,100%,10%+weak,100%+weak";
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Comparing")]
+pub struct CompareOptions {
+    /// Train on the suite's labels, and compare zero-shot, weakly supervised and supervised systems
+    #[arg(long, conflicts_with_all = ["save", "predictions", "every_mode", "half"])]
+    pub compare: bool,
+    /// The systems: zero-shot, weak, a share of the labels, or a share with the weak ones
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = USUAL_SYSTEMS, requires = "compare")]
+    systems: Vec<System>,
+    /// Ready weak labels, from `t2t label` [default: those of --rules and --kb, or else the zero-shot mode's]
+    #[arg(long, value_name = "FILE", requires = "compare")]
+    weak: Option<PathBuf>,
+    /// More records to label weakly, besides the training text
+    #[arg(long, value_name = "FILE", requires = "compare", conflicts_with = "weak")]
+    unlabelled: Option<PathBuf>,
+    /// Train on a seeded sample of this many records
+    #[arg(long, value_name = "N", requires = "compare")]
+    train_limit: Option<NonZeroUsize>,
+    /// Also score each system with the names of entities swapped
+    #[arg(long, requires = "compare")]
+    perturb: bool,
+    /// Flip this share of the training labels, from 0 to 1
+    #[arg(long, value_name = "X", value_parser = probability, requires = "compare")]
+    noise: Option<f32>,
+    #[command(flatten)]
+    pub recipe: Recipe,
+}
+
+/// What a system learns from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct System {
+    /// Of the training labels.
+    percent: f64,
+    is_weak: bool,
+}
+
+impl FromStr for System {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let share =
+            |text: &str| text.strip_suffix('%')?.parse().ok().filter(|percent| *percent > 0.0 && *percent <= 100.0);
+        let (percent, is_weak) = match text.trim() {
+            "zero-shot" => (Some(0.0), false),
+            "weak" => (Some(0.0), true),
+            text => (share(text.trim_end_matches("+weak")), text.ends_with("+weak")),
+        };
+        Ok(Self { percent: percent.ok_or("give zero-shot, weak, or a share such as 10% or 10%+weak")?, is_weak })
+    }
+}
+
+impl fmt::Display for System {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.percent, self.is_weak) {
+            (0.0, is_weak) => f.write_str(if is_weak { "weak" } else { "zero-shot" }),
+            (percent, is_weak) => write!(f, "{percent}%{}", if is_weak { "+weak" } else { "" }),
+        }
+    }
+}
+
+/// Gives weak labels to records that have none.
+pub type Labeller<'a> = &'a dyn Fn(&[LabelledRecord]) -> Result<Vec<LabelledRecord>>;
+
+/// `options` are the zero-shot system's. Without a `labeller`, that system gives the weak labels.
+pub fn compare(
+    mut split: Split,
+    options: &Options,
+    own: &CompareOptions,
+    labeller: Option<Labeller>,
+    report: &(dyn Fn(String) + Sync),
+) -> Result<Comparison> {
+    let options = Options { task: split.scoring.task, ..options.clone() };
+    check(options.task, &own.recipe)?;
+    if crate::learned::chosen(&options)?.is_some() {
+        return Err(Error::Options("--compare trains its own models; leave --model out, or --compare".into()));
+    }
+    split.extra.extend(own.unlabelled.as_deref().map(LabelledRecord::read).transpose()?.into_iter().flatten());
+    let leaked = split.without_test_texts();
+    if leaked > 0 {
+        report(format!("left out {leaked} training records whose text is also scored"));
+    }
+    if let Some(limit) = own.train_limit {
+        split.train = stratified(split.train, limit.get(), first_label);
+    }
+    let tests = Vec::from_iter(
+        [split.test.clone()].into_iter().chain(own.perturb.then(|| perturb::swap_names(&split.test, options.task))),
+    );
+    let gold =
+        own.noise.map_or_else(|| split.train.clone(), |share| perturb::flip_labels(&split.train, options.task, share));
+    let (mut weak, mut outcomes) = (None, Vec::new());
+    let folder = tempfile::tempdir().map_err(|error| Error::output("a temporary folder", error))?;
+    for &system in &own.systems {
+        let count = (gold.len() as f64 * system.percent / 100.0).ceil() as usize;
+        let mut lessons = stratified(gold.clone(), count, first_label)
+            .into_iter()
+            .map(|it| split.lesson(it))
+            .collect::<Result<Vec<_>>>()?;
+        if system.is_weak {
+            if weak.is_none() {
+                weak = Some(weak_lessons(&split, &options, own, labeller, report)?);
+            }
+            lessons = mixed(lessons, weak.clone().unwrap_or_default());
+        }
+        let (started, mut options) = (Instant::now(), options.clone());
+        let is_trained = system.is_weak || system.percent > 0.0;
+        if is_trained {
+            let report = |line| report(format!("{system}: {line}"));
+            match train(lessons, (&options, &split.schema), &own.recipe, folder.path(), &report) {
+                // A small sample may have no label at all.
+                Err(Error::Options(cause)) if system.percent < 100.0 && own.systems.len() > 1 => {
+                    report(format!("not trained: {cause}"));
+                    continue;
+                }
+                trained => trained?,
+            };
+            options = student(options, folder.path());
+        }
+        let training_seconds = is_trained.then(|| started.elapsed().as_secs_f64());
+        let outcome = Outcome { labelled: count, training_seconds, ..split.outcome(system, &options, &tests)? };
+        report(format!("{system}: {:.1}", outcome.score.value));
+        outcomes.push(outcome);
+    }
+    Ok(Comparison::new(&split, outcomes))
+}
+
+fn student(teacher: Options, folder: &Path) -> Options {
+    let mut options = Options { mode: Mode::Auto, shortlist: None, max_distance: None, ..teacher };
+    options.models.models =
+        vec![ModelChoice { role: Role::Mode(Mode::Auto), source: ModelSource::Folder(folder.into()) }];
+    options
+}
+
+fn mixed(gold: Vec<Lesson>, weak: Vec<Lesson>) -> Vec<Lesson> {
+    [gold, weak].concat()
+}
+
+fn weak_lessons(
+    split: &Split,
+    options: &Options,
+    own: &CompareOptions,
+    labeller: Option<Labeller>,
+    report: &dyn Fn(String),
+) -> Result<Vec<Lesson>> {
+    let unlabelled =
+        Vec::from_iter(split.train.iter().chain(&split.extra).map(|record| split.scoring.unlabelled(record)));
+    let mut records = match (&own.weak, labeller) {
+        (Some(_), Some(_)) => return Err(Error::Options("give --weak or the labelling functions, not both".into())),
+        (Some(path), _) => LabelledRecord::read(path)?,
+        (_, Some(labeller)) => labeller(&unlabelled)?,
+        (None, None) => {
+            let sentences =
+                unlabelled.iter().map(|record| split.scoring.sentences(record)).collect::<Result<Vec<_>>>()?.concat();
+            report(format!("weak: labelling {} sentences with the zero-shot mode", sentences.len()));
+            return distil(sentences, (options, &split.schema), &|_| {}, &mut |error| {
+                report(format!("warning: {error}"))
+            });
+        }
+    };
+    let leaked = split::remove_texts(&mut records, &split.test);
+    if leaked > 0 {
+        report(format!("weak: left out {leaked} records whose text is also scored"));
+    }
+    records.into_iter().filter(|record| split.is_asked(record)).map(Lesson::new).collect()
+}
+
+impl Split {
+    /// Where every trigger is given, a record without one has nothing to teach.
+    fn is_asked(&self, record: &LabelledRecord) -> bool {
+        self.scoring.input != Input::Triggers || self.scoring.sentences(record).is_ok_and(|own| !own.is_empty())
+    }
+
+    fn lesson(&self, mut record: LabelledRecord) -> Result<Lesson> {
+        if !self.is_asked(&record) {
+            record = LabelledRecord::default();
+        }
+        if self.scoring.input == Input::Triggers {
+            record
+                .events
+                .retain(|event| event.arguments.iter().any(|it| it.labelling.label.as_deref() == Some(UNTYPED)));
+            for event in &mut record.events {
+                let roles = event
+                    .labelling
+                    .label
+                    .as_ref()
+                    .and_then(|name| self.schema.events.get(name))
+                    .map(|it| it.role_names());
+                event.arguments.retain(|it| {
+                    it.labelling.label.as_deref().zip(roles.as_ref()).is_some_and(|(role, roles)| roles.contains(role))
+                });
+            }
+        }
+        Lesson::new(record)
+    }
+
+    /// `tests` are the scored records, and perhaps the same with other names.
+    fn outcome(&self, system: System, options: &Options, tests: &[Vec<LabelledRecord>]) -> Result<Outcome> {
+        let asked = self.scoring.options(options);
+        let engine = match crate::learned::chosen(&asked)? {
+            Some(folder) => crate::learned::engine(folder, &asked, None, None)?,
+            None => Engine::with_schema(&asked, &self.schema, None)?,
+        };
+        let run = |records: &Vec<LabelledRecord>| {
+            let sentences =
+                records.iter().map(|record| self.scoring.sentences(record)).collect::<Result<Vec<_>>>()?.concat();
+            let (count, started) = (sentences.len(), Instant::now());
+            let triples = extract_all(&engine, sentences)?;
+            let speed = count as f64 / started.elapsed().as_secs_f64();
+            Ok((self.scoring.tallies(records, &self.schema, &triples, options.min_score), speed))
+        };
+        let runs = tests.iter().map(run).collect::<Result<Vec<_>>>()?;
+        let (tallies, sentences_per_second) = &runs[0];
+        let ([score, arguments], [precision, recall]) =
+            (Figure::of(self.scoring, tallies), precision_and_recall(tallies));
+        let has_arguments = self.scoring.task == Task::Event;
+        let perturbed = runs.get(1).map(|(tallies, _)| Figure::of(self.scoring, tallies)[usize::from(has_arguments)]);
+        Ok(Outcome {
+            system: system.to_string(),
+            is_weak: system.is_weak,
+            labelled: 0,
+            score,
+            arguments: has_arguments.then_some(arguments),
+            perturbed,
+            precision,
+            recall,
+            sentences_per_second: *sentences_per_second,
+            training_seconds: None,
+        })
+    }
+}
