@@ -1,5 +1,6 @@
 //! Work on a stream across threads, with results in the stream's order and bounded memory.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -7,6 +8,7 @@ use std::time::Duration;
 
 /// How long a worker waits for one more item before it starts on a short chunk, so that a slow pipe is answered.
 const PATIENCE: Duration = Duration::from_millis(20);
+const BREAK_PATIENCE: Duration = Duration::from_micros(500);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
@@ -24,7 +26,7 @@ pub fn map_chunks<T: Send + 'static, R: Send + 'static>(
     map_chunks_with_breaks(items, pace, |_| false, work)
 }
 
-/// As [`map_chunks`]. A break is an item that costs no work: it does not count, and nothing is waited for after it.
+/// As [`map_chunks`]. A break is an item that costs no work: it does not count, and a chunk may well end there.
 pub fn map_chunks_with_breaks<T: Send + 'static, R: Send + 'static>(
     items: impl Iterator<Item = T> + Send + 'static,
     pace: Pace,
@@ -33,14 +35,17 @@ pub fn map_chunks_with_breaks<T: Send + 'static, R: Send + 'static>(
 ) -> impl Iterator<Item = R> {
     let (feed, queue) = sync_channel(4 * pace.chunk);
     let (book, tickets) = sync_channel(2 * pace.threads);
-    let shared = Arc::new((Mutex::new(Desk { queue, book }), work));
+    let open = Arc::new(AtomicUsize::new(0));
+    let (shared, read) =
+        (Arc::new((Mutex::new(Desk { queue, book, open: open.clone(), crowd: 0 }), work)), open.clone());
+    let items = items.inspect(move |item| _ = read.fetch_add(usize::from(!is_break(item)), Ordering::Relaxed));
     // The threads are not scoped: the reader may be blocked on a terminal when the results are no longer wanted.
     let mut threads = vec![thread::spawn(move || drop(items.map(|item| feed.send(item)).find(Result::is_err)))];
     threads.extend((0..pace.threads).map(|_| {
         let shared = shared.clone();
         thread::spawn(move || {
             let (desk, work) = &*shared;
-            let take = || desk.lock().unwrap_or_else(PoisonError::into_inner).take(pace.chunk, is_break);
+            let take = || desk.lock().unwrap_or_else(PoisonError::into_inner).take(pace, is_break);
             on_one_thread(|| {
                 while let Some((chunk, answer)) = take() {
                     let _ = answer.send(work(chunk));
@@ -48,7 +53,7 @@ pub fn map_chunks_with_breaks<T: Send + 'static, R: Send + 'static>(
             });
         })
     }));
-    Results { tickets, threads }
+    Results { tickets, open, threads }
 }
 
 /// rten-gemm spreads each product over the current rayon pool, which would fight with the threads above.
@@ -68,29 +73,38 @@ pub fn pool(threads: usize) -> rayon::ThreadPool {
 
 struct Desk<T, R> {
     queue: Receiver<T>,
-    book: SyncSender<Receiver<R>>,
+    book: SyncSender<(Receiver<R>, usize)>,
+    /// Items that have been read and have no result yet, less the breaks.
+    open: Arc<AtomicUsize>,
+    /// Their recent peak.
+    crowd: usize,
 }
 
 impl<T, R> Desk<T, R> {
     /// The next chunk, and where its result is expected.
-    fn take(&self, size: usize, is_break: fn(&T) -> bool) -> Option<(Vec<T>, SyncSender<R>)> {
-        let (mut chunk, mut breaks) = (vec![self.queue.recv().ok()?], 0);
+    fn take(&mut self, pace: Pace, is_break: fn(&T) -> bool) -> Option<(Vec<T>, SyncSender<R>)> {
+        let (mut chunk, mut count) = (vec![self.queue.recv().ok()?], 0);
+        self.crowd = self.crowd * 7 / 8;
         loop {
             let is_at_break = chunk.last().is_some_and(is_break);
-            breaks += usize::from(is_at_break);
-            let patience = if is_at_break { Duration::ZERO } else { PATIENCE };
-            let next = (chunk.len() < size + breaks.min(size)).then(|| self.queue.recv_timeout(patience));
+            count += usize::from(!is_at_break);
+            self.crowd = self.crowd.max(self.open.load(Ordering::Relaxed));
+            // Clients that wait for their answers send no more, so a thread that took all would leave the others idle.
+            let has_share = is_at_break && count > 0 && count * pace.threads >= self.crowd;
+            let is_full = has_share || count == pace.chunk || chunk.len() == 4 * pace.chunk;
+            let next = (!is_full).then(|| self.queue.recv_timeout(if is_at_break { BREAK_PATIENCE } else { PATIENCE }));
             let Some(Ok(next)) = next else { break };
             chunk.push(next);
         }
         let (answer, ticket) = sync_channel(1);
-        self.book.send(ticket).ok()?;
+        self.book.send((ticket, count)).ok()?;
         Some((chunk, answer))
     }
 }
 
 struct Results<R> {
-    tickets: Receiver<Receiver<R>>,
+    tickets: Receiver<(Receiver<R>, usize)>,
+    open: Arc<AtomicUsize>,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -98,8 +112,10 @@ impl<R> Iterator for Results<R> {
     type Item = R;
 
     fn next(&mut self) -> Option<R> {
-        if let Ok(ticket) = self.tickets.recv() {
-            return Some(ticket.recv().expect("a worker panicked"));
+        if let Ok((ticket, count)) = self.tickets.recv() {
+            let result = ticket.recv().expect("a worker panicked");
+            self.open.fetch_sub(count, Ordering::Relaxed);
+            return Some(result);
         }
         // A reader that panicked must not pass for the end of the input.
         for thread in self.threads.drain(..) {
