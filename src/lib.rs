@@ -11,6 +11,7 @@ pub mod io;
 pub mod learned;
 pub mod mode;
 pub mod model;
+pub mod odds;
 pub mod output;
 pub mod parallel;
 pub mod probe;

@@ -242,9 +242,9 @@ impl Arguments {
             let gold = run.limit.into_iter().fold(gold, LabelledGold::limit);
             let modes = if self.every_mode { gold.scoring.task.modes() } else { vec![run.options.mode] };
             let rows = modes.into_iter().map(|mode| {
-                let triples = run.triples(|| gold.extract(&Options { mode, ..run.options.clone() }))?;
-                let system = run.predictions.map_or(format!("t2t {}", mode.name()), |path| path.display().to_string());
-                Ok(gold.score(system, &triples, run.options.min_score))
+                let run = Run { options: &Options { mode, ..run.options.clone() }, ..*run };
+                let triples = run.triples(|| gold.extract(run.options))?;
+                Ok(gold.score(crate::eval::system(&run), &triples, run.options.min_score))
             });
             Ok(gold.report(rows.collect::<Result<_>>()?))
         })

@@ -8,6 +8,7 @@ use super::{Mode, ModelOptions, default_model};
 use crate::error::{Error, Result};
 use crate::mode::{Entailment, Vectors};
 use crate::model::kernels::rows::dot;
+use crate::odds::{logistic, rounded};
 use crate::schema::{Entry, Label, Schema, Slots, Wording};
 use crate::text::{Language, sentences};
 use crate::triple::Evidence;
@@ -138,7 +139,7 @@ impl Verifier {
     fn judge(&self, premises: Vec<Evidence>, hypotheses: &[Hypothesis], arguments: &[String; 2]) -> Result<Finding> {
         let finding = |verdict, log_odds: f32, hypothesis: &String, evidence: Option<&Evidence>| Finding {
             verdict,
-            score: (1000.0 / (1.0 + (-log_odds).exp())).round() / 1000.0,
+            score: rounded(logistic(log_odds), 3),
             hypothesis: hypothesis.clone(),
             evidence: evidence.cloned(),
         };

@@ -26,7 +26,7 @@ pub use curve::Point;
 pub use gold::{Gold, Half};
 pub use prediction::{Prediction, read_predictions};
 pub use report::{Counts, Report};
-pub use run::{Run, extract_all};
+pub use run::{Run, by_document, extract_all, system};
 pub use speed::{EncoderReport, time_encoder};
 pub use suite::Suite;
 pub use syntax::{SyntaxReport, score_syntax};

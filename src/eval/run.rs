@@ -1,5 +1,7 @@
 //! What a suite is told about a run.
 
+use std::borrow::Borrow;
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -9,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::output::{Destination, read_triples, write_json_line};
 use crate::triple::Triple;
 
+#[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub data: &'a Path,
     pub limit: Option<usize>,
@@ -36,6 +39,17 @@ impl Run<'_> {
         }
         Ok(triples)
     }
+}
+
+/// What a report calls the system that gave a run's triples.
+pub fn system(run: &Run) -> String {
+    run.predictions.map_or(format!("t2t {}", run.options.mode.name()), |path| path.display().to_string())
+}
+
+pub fn by_document<T: Borrow<Triple>>(triples: impl IntoIterator<Item = T>) -> BTreeMap<String, Vec<T>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    triples.into_iter().for_each(|triple| groups.entry(triple.borrow().doc.to_string()).or_default().push(triple));
+    groups
 }
 
 /// Every triple. A text that t2t refuses is named on standard error, and counts as missed.

@@ -12,6 +12,7 @@ use super::name::{Name, described};
 use super::words::{fold, look_up};
 use crate::error::{Error, Result};
 use crate::io::open_text;
+use crate::io::parse::{for_each_line_of, json};
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// How far down a title may push the header.
@@ -63,41 +64,47 @@ impl Entities {
         let mut text = String::new();
         open_text(path)?.read_to_string(&mut text).map_err(|error| Error::input(path.display(), error))?;
         let fault = |line, cause: &str| Error::input(format!("{}:{line}", path.display()), cause);
-        let rows = if text.trim_start().starts_with(['{', '[']) { json_rows(&text) } else { table_rows(&text) };
         let mut all = Self::default();
+        let rows = match text.trim_start().chars().next() {
+            Some('{') => return for_each_line_of(text.as_bytes(), path, |_, line| all.add(json(line)?)).map(|()| all),
+            Some('[') => array_rows(&text),
+            _ => table_rows(&text),
+        };
         for (line, row) in rows.map_err(|(line, cause)| fault(line, &cause))? {
-            let id: Arc<str> = match &row.id {
-                serde_json::Value::String(id) => id.trim().into(),
-                serde_json::Value::Number(id) => id.to_string().into(),
-                _ => "".into(),
-            };
-            if id.is_empty() || id.contains(char::is_control) || row.name.trim().is_empty() {
-                return Err(fault(line, "an entity needs a `name`, and an `id` with no control characters"));
-            }
-            let index = all.entities.len();
-            if all.by_id.insert(id.clone(), index).is_some() {
-                return Err(fault(
-                    line,
-                    &format!("the id {id:?} is given twice; list an entity's other names under `aliases`"),
-                ));
-            }
-            let name = Name::given(row.name.trim());
-            let aliases = row.aliases.iter().flatten().filter(|alias| !alias.trim().is_empty());
-            for key in aliases.map(|alias| Name::given(alias).key).chain([name.key]).collect::<HashSet<_>>() {
-                all.by_name.entry(key).or_default().push(index);
-            }
-            let [kind, description] = [row.kind, row.description].map(Option::unwrap_or_default);
-            let (typed, said) = (described(&kind), described(&description));
-            all.entities.push(Entity {
-                id,
-                name: row.name.trim().into(),
-                sense: typed.sense.or(said.sense).or(name.sense),
-                field: typed.field.or(said.field),
-                region: name.region,
-                stems: stems(&kind).chain(stems(&description)).collect(),
-            });
+            all.add(row).map_err(|cause| fault(line, &cause))?;
         }
         Ok(all)
+    }
+
+    fn add(&mut self, row: Row) -> Result<(), String> {
+        let id: Arc<str> = match &row.id {
+            serde_json::Value::String(id) => id.trim().into(),
+            serde_json::Value::Number(id) => id.to_string().into(),
+            _ => "".into(),
+        };
+        if id.is_empty() || id.contains(char::is_control) || row.name.trim().is_empty() {
+            return Err("an entity needs a `name`, and an `id` with no control characters".into());
+        }
+        let index = self.entities.len();
+        if self.by_id.insert(id.clone(), index).is_some() {
+            return Err(format!("the id {id:?} is given twice; list an entity's other names under `aliases`"));
+        }
+        let name = Name::given(row.name.trim());
+        let aliases = row.aliases.iter().flatten().filter(|alias| !alias.trim().is_empty());
+        for key in aliases.map(|alias| Name::given(alias).key).chain([name.key]).collect::<HashSet<_>>() {
+            self.by_name.entry(key).or_default().push(index);
+        }
+        let [kind, description] = [row.kind, row.description].map(Option::unwrap_or_default);
+        let (typed, said) = (described(&kind), described(&description));
+        self.entities.push(Entity {
+            id,
+            name: row.name.trim().into(),
+            sense: typed.sense.or(said.sense).or(name.sense),
+            field: typed.field.or(said.field),
+            region: name.region,
+            stems: stems(&kind).chain(stems(&description)).collect(),
+        });
+        Ok(())
     }
 
     pub(super) fn knows(&self, key: &str) -> bool {
@@ -137,14 +144,9 @@ fn stems(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// An array's rows have their place in it for a line.
-fn json_rows(text: &str) -> Rows {
-    if text.trim_start().starts_with('[') {
-        let rows: Vec<Row> = serde_json::from_str(text).map_err(|error| (error.line() as u64, error.to_string()))?;
-        return Ok((1..).zip(rows).collect());
-    }
-    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let read = |line| serde_json::from_str(line).map_err(|error| error.to_string().replace(" line 1 ", " "));
-    lines.map(|(number, line)| Ok((number, read(line).map_err(|cause| (number, cause))?))).collect()
+fn array_rows(text: &str) -> Rows {
+    let rows: Vec<Row> = serde_json::from_str(text).map_err(|error| (error.line() as u64, error.to_string()))?;
+    Ok((1..).zip(rows).collect())
 }
 
 fn table_rows(text: &str) -> Rows {

@@ -15,33 +15,38 @@ const USUAL_FIELDS: [&str; 7] = ["subject", "sub_label", "name", "entity", "pers
 pub fn read_list(path: &Path, field: Option<&str>) -> Result<Vec<String>> {
     use InputFormat::*;
     let format = InputFormat::by_ending(path).filter(|format| matches!(format, Csv | Tsv | Json | Jsonl | Parquet));
-    let entries = match (format, field) {
-        (Some(format), Some(field)) => column(path, format, field)?,
-        (Some(format), None) => usual_column(path, format)?,
+    let all = match (format, field) {
+        (Some(format), Some(field)) => entries(pieces(path, format, &[field])?)?,
+        (Some(format), None) => match pieces(path, format, &USUAL_FIELDS) {
+            Err(_) if matches!(format, Csv | Tsv) && has_one_column(path)? => only_column(path)?,
+            pieces => entries(pieces?)?,
+        },
         (None, Some(_)) => {
             return Err(Error::input(path.display(), "has no columns; end a table's name in .csv or .tsv"));
         }
-        (None, None) => column(path, Lines, "")?,
+        (None, None) => entries(pieces(path, Lines, &[])?)?,
     };
-    let cleaned = entries.iter().map(|entry| Vec::from_iter(entry.split_whitespace()).join(" "));
+    let cleaned = all.iter().map(|entry| Vec::from_iter(entry.split_whitespace()).join(" "));
     Ok(cleaned.filter(|entry| !entry.is_empty()).collect())
 }
 
-fn pieces(path: &Path, input_format: InputFormat, field: &str) -> Result<read::Pieces> {
+fn pieces(path: &Path, input_format: InputFormat, fields: &[&str]) -> Result<read::Pieces> {
+    let mut fields = fields.iter().map(|&field| field.to_owned());
+    let (text_field, other_text_fields) = (fields.next(), fields.collect());
     let input = Input {
         name: path.display().to_string(),
         bytes: open_unpacked(path, Default::default())?,
         file: None,
-        options: InputOptions { input_format, text_field: Some(field.to_owned()), ..InputOptions::default() },
+        options: InputOptions { input_format, text_field, other_text_fields, ..InputOptions::default() },
         reads_mentions: false,
     };
     let reworded = |cause: String| Error::input(path.display(), cause.replace("--text-field", "--subject-field"));
     read::pieces(input, &Isolation::default()).map_err(reworded)
 }
 
-fn column(path: &Path, format: InputFormat, field: &str) -> Result<Vec<String>> {
+fn entries(pieces: read::Pieces) -> Result<Vec<String>> {
     let mut entries: Vec<String> = Vec::new();
-    for piece in pieces(path, format, field)? {
+    for piece in pieces {
         let piece = piece?;
         entries.extend(piece.starts.map(|_| String::new()));
         entries.last_mut().into_iter().for_each(|entry| entry.push_str(&piece.text));
@@ -49,25 +54,19 @@ fn column(path: &Path, format: InputFormat, field: &str) -> Result<Vec<String>> 
     Ok(entries)
 }
 
-fn usual_column(path: &Path, format: InputFormat) -> Result<Vec<String>> {
-    let is_there = |field: &&str| {
-        pieces(path, format, field).is_ok_and(|mut pieces| pieces.next().is_none_or(|piece| piece.is_ok()))
-    };
-    if let Some(field) = USUAL_FIELDS.into_iter().find(is_there) {
-        return column(path, format, field);
-    }
+fn has_one_column(path: &Path) -> Result<bool> {
     let first = open_text(path)?.lines().map_while(std::io::Result::ok).find(|line| !line.trim().is_empty());
     let is_one_cell =
         |line: String| line.split('"').step_by(2).all(|unquoted| !unquoted.contains([',', ';', '\t', '|']));
-    if !matches!(format, InputFormat::Csv | InputFormat::Tsv) || !first.is_some_and(is_one_cell) {
-        // This fails, and says what there is to choose from.
-        return column(path, format, USUAL_FIELDS[0]);
-    }
+    Ok(first.is_some_and(is_one_cell))
+}
+
+fn only_column(path: &Path) -> Result<Vec<String>> {
     let note = "has no header such as `name`, so its first row is taken for an entry";
     let _ = writeln!(std::io::stderr(), "note: {} {note}", path.display());
     let unquoted = |line: String| match line.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
         Some(inner) => inner.replace("\"\"", "\""),
         None => line,
     };
-    Ok(column(path, InputFormat::Lines, "")?.into_iter().map(unquoted).collect())
+    Ok(entries(pieces(path, InputFormat::Lines, &[])?)?.into_iter().map(unquoted).collect())
 }

@@ -18,6 +18,9 @@ pub struct InputOptions {
     /// The column or key that holds a record's text [default: text]
     #[arg(long, value_name = "NAME")]
     pub text_field: Option<String>,
+    /// What holds the text instead, in order of preference, where the first record lacks `text_field`.
+    #[arg(skip)]
+    pub other_text_fields: Vec<String>,
     /// The column or key that names a record [default: id, where there is one]
     #[arg(long, value_name = "NAME")]
     pub id_field: Option<String>,
@@ -39,6 +42,7 @@ impl Default for InputOptions {
         Self {
             input_format: InputFormat::Auto,
             text_field: None,
+            other_text_fields: Vec::new(),
             id_field: None,
             encoding: None,
             read_timeout: DEFAULT_TIMEOUT_SECONDS,

@@ -3,6 +3,8 @@
 use std::io::BufRead;
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
+
 use super::open_text;
 use crate::error::{Error, Result};
 
@@ -15,8 +17,17 @@ pub fn for_each_line(path: &Path, mut parse: impl FnMut(&str) -> Parsed<()>) -> 
 }
 
 /// As [`for_each_line`], with each line's number, counting from 1.
-pub fn for_each_numbered_line(path: &Path, mut parse: impl FnMut(usize, &str) -> Parsed<()>) -> Result<()> {
-    for (line, number) in open_text(path)?.lines().zip(1_usize..) {
+pub fn for_each_numbered_line(path: &Path, parse: impl FnMut(usize, &str) -> Parsed<()>) -> Result<()> {
+    for_each_line_of(open_text(path)?, path, parse)
+}
+
+/// As [`for_each_numbered_line`], for the text of a file that is already open.
+pub fn for_each_line_of(
+    text: impl BufRead,
+    path: &Path,
+    mut parse: impl FnMut(usize, &str) -> Parsed<()>,
+) -> Result<()> {
+    for (line, number) in text.lines().zip(1_usize..) {
         let at_line = |cause: String| Error::input(format_args!("{}:{number}", path.display()), cause);
         let line = line.map_err(|error| at_line(error.to_string()))?;
         if !line.trim_end().is_empty() {
@@ -24,6 +35,16 @@ pub fn for_each_numbered_line(path: &Path, mut parse: impl FnMut(usize, &str) ->
         }
     }
     Ok(())
+}
+
+/// Gives `take` each line's value. A fault, or a cause that it returns, is an error at that line.
+pub fn read_json_lines<T: DeserializeOwned>(path: &Path, mut take: impl FnMut(T) -> Parsed<()>) -> Result<()> {
+    for_each_line(path, |line| take(json(line)?))
+}
+
+/// The value of one line of JSON.
+pub fn json<T: DeserializeOwned>(line: &str) -> Parsed<T> {
+    serde_json::from_str(line.trim_start()).map_err(|error| error.to_string().replace(" at line 1 ", " at "))
 }
 
 /// The tab-separated fields of a line, trimmed.

@@ -22,6 +22,7 @@ pub use slot::{Filler, Slot};
 pub use term::{Term, Terms};
 
 use crate::error::Result;
+use crate::odds::{logistic, rounded};
 use crate::schema::{Label, Slots};
 
 /// How a task's questions are answered. Each but `Auto` is also the role of a model.
@@ -83,7 +84,7 @@ pub struct Answer<'a> {
 impl Answer<'_> {
     /// A probability. Six decimals keep the order of a mention's best labels, which are often all near 1.
     pub fn score(&self) -> f32 {
-        (1e6 / (1.0 + (-self.log_odds).exp())).round() / 1e6
+        rounded(logistic(self.log_odds), 6)
     }
 
     pub fn best_first(one: &Self, other: &Self) -> std::cmp::Ordering {
@@ -135,9 +136,4 @@ fn answers<'a, 'b>(claims: &'b mut [Claim<'a>]) -> impl Iterator<Item = (Slots<'
         let slots = claim.slots();
         claim.answers.iter_mut().map(move |answer| (slots, answer))
     })
-}
-
-fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
-    let highest = values.clone().fold(f32::MIN, f32::max);
-    highest + values.map(|value| (value - highest).exp()).sum::<f32>().max(1.0).ln()
 }

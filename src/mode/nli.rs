@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::window::windows;
-use super::{Answerer, Claim, Filler, Slot, Term, Terms, answers, log_sum_exp};
+use super::{Answerer, Claim, Filler, Slot, Term, Terms, answers};
 use crate::error::{Error, Result};
 use crate::model::heads::Classifier;
 use crate::model::{Compute, ModelSource};
+use crate::odds::log_sum_exp;
 use crate::schema::{Schema, Slots};
 
 /// An NLI model.

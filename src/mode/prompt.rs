@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Answerer, Claim, Filler, Slot, Term, Terms, log_sum_exp};
+use super::{Answerer, Claim, Filler, Slot, Term, Terms};
 use crate::error::Result;
 use crate::model::{MaskFiller, Masked};
+use crate::odds::log_sum_exp;
 use crate::schema::{Label, Schema, Slots};
 
 const MASK: &str = "{mask}";

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::window::windows;
-use super::{Answerer, Claim, Filler, Slot, Term, Terms, log_sum_exp};
+use super::{Answerer, Claim, Filler, Slot, Term, Terms};
 use crate::document::overlap;
 use crate::error::Result;
 use crate::model::heads::SpanReader;
+use crate::odds::log_sum_exp;
 
 /// Pieces.
 const LONGEST_ANSWER: usize = 24;

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use crate::error::Result;
-use crate::io::parse::for_each_line;
+use crate::io::parse::read_json_lines;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Fact {
@@ -42,14 +41,4 @@ pub fn read_facts(path: &Path) -> Result<Vec<Fact>> {
         Ok(())
     })?;
     Ok(facts)
-}
-
-/// Gives `take` each line's value. A fault, or a cause that it returns, is an error at that line.
-pub fn read_json_lines<T: DeserializeOwned>(path: &Path, mut take: impl FnMut(T) -> Result<(), String>) -> Result<()> {
-    for_each_line(path, |line| {
-        take(
-            serde_json::from_str(line.trim_start())
-                .map_err(|error| error.to_string().replace(" at line 1 ", " at "))?,
-        )
-    })
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::ensemble::{add_share, mean};
-use super::{Choices, Ensemble, Fact, Mix, Prober, Template, best, normalise};
+use super::{Choices, Ensemble, Fact, Mix, Prober, Template, best};
 use crate::error::Result;
 use crate::model::kernels::rows::dot;
+use crate::odds::normalise;
 
 /// Each template costs a pass for every subject.
 const MOST_TEMPLATES: usize = 5;

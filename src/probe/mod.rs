@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use blanks::Blanks;
 pub use ensemble::{Ensemble, Mix, consistency};
-pub use facts::{Fact, read_facts, read_json_lines};
+pub use facts::{Fact, read_facts};
 pub use fit::{Training, fit};
 pub use likelihood::Scoring;
 pub use question::{Question, Reply};
@@ -177,9 +177,4 @@ pub fn best(scores: &[f32], count: usize) -> Vec<usize> {
     }
     places.sort_unstable_by(order);
     places
-}
-
-/// Makes scores into log-probabilities that sum to 1.
-fn normalise(scores: &mut [f32]) {
-    rten_simd::SimdOp::dispatch(rten_vecmath::LogSoftmax::new_mut(scores));
 }

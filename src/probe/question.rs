@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Answer, Choices, Ensemble, Fact, Prober, Scoring, Template, best, consistency, fit, normalise};
+use super::{Answer, Choices, Ensemble, Fact, Prober, Scoring, Template, best, consistency, fit};
 use crate::error::{Error, Result};
+use crate::odds::normalise;
 
 /// Subjects whose readings are held at a time.
 const SUBJECTS_AT_ONCE: usize = 64;

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::blanks::Draft;
-use super::{Blanks, CLOZES_AT_ONCE, Cloze, Prober, Scoring, best, normalise};
+use super::{Blanks, CLOZES_AT_ONCE, Cloze, Prober, Scoring, best};
 use crate::error::{Error, Result};
 use crate::model::LanguageModel;
+use crate::odds::normalise;
 
 /// The fewest drafts kept at each step, for each length of answer.
 const LEAST_BEAM: usize = 8;

@@ -7,8 +7,8 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::read_json_lines;
 use crate::error::{Error, Result};
+use crate::io::parse::read_json_lines;
 use crate::schema::{LabelKind, Schema, SchemaFile};
 
 const SUBJECT: &str = "[X]";

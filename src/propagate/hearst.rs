@@ -5,18 +5,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::names::unnamed_class;
 use super::sources::{Failed, MOST_NAME_WORDS};
-use super::words::{Marker, WORDS};
+use super::words::{Marker, WORDS, has_noun};
 use super::{Builder, Skipped};
 use crate::document::Sentence;
 use crate::engine::{Engine, Extracted, ModelOptions, Models, Options};
 use crate::error::{Error, Result};
 use crate::syntax::{Dep, Language, Lexicon, Reading, SUBJECTS, Traits};
-use crate::task::document::{DocumentTask, Parsed};
+use crate::task::document::{DocumentTask, Parsed, in_short_runs};
 use crate::task::oie::Renderer;
 use crate::triple::{Argument, Relation, Task, Triple};
 
-/// Patterns need no document, so a long one is cut into runs of this many sentences.
-const RUN_SENTENCES: usize = 256;
 /// Two things are often joined for another reason than being alike.
 const LEAST_LIST_ITEMS: usize = 3;
 const NOUNS: Traits = Traits::NOUN.with(Traits::PROPN);
@@ -32,9 +30,7 @@ impl Builder {
     ) -> Result<()> {
         let (options, task) = (Options { models: models.clone(), ..Options::default() }, Arc::<Patterns>::default());
         let engine = Engine::for_documents(&options, &Models::find(models, None)?, task.clone())?;
-        let runs =
-            sentences.map(|it| it.map(|sentence| Sentence { index: sentence.index % RUN_SENTENCES, ..sentence }));
-        for extracted in engine.extract(runs) {
+        for extracted in engine.extract(in_short_runs(sentences)) {
             match extracted {
                 Ok(Extracted::Triples(triples)) => triples.iter().try_for_each(|it| {
                     self.add(&it.subject.text, &it.object.text, it.score).map_err(|cause| Error::input(&it.doc, cause))
@@ -86,7 +82,7 @@ pub fn class_names(words: &[&str]) -> Vec<String> {
         words.iter().rposition(|word| WORDS.empty_attributes.has(word) || WORDS.ends_class.has(word) || !is_word(word));
     let words = &words[start.map_or(0, |start| start + 1)..];
     let whole = (words.len() > 1 && words.len() <= MOST_NAME_WORDS).then(|| words.join(" "));
-    let is_telling = !(words.is_empty() || WORDS.vague.has_noun(head) || WORDS.sorts.has_noun(head));
+    let is_telling = !(words.is_empty() || has_noun(&WORDS.vague, head) || has_noun(&WORDS.sorts, head));
     whole.into_iter().chain(is_telling.then(|| head.to_owned())).collect()
 }
 
@@ -222,7 +218,7 @@ impl Finder<'_> {
             Dep::Xcomp | Dep::Obj if tree.dep(head) == Dep::Acl && WORDS.naming.contains(reading.form(head)) => {
                 (tree.head(head), word)
             }
-            Dep::Nmod if self.of_phrase(head) == Some(word) && WORDS.named_with_of.has_noun(reading.form(head)) => {
+            Dep::Nmod if self.of_phrase(head) == Some(word) && has_noun(&WORDS.named_with_of, reading.form(head)) => {
                 let is_definite = tree.by(head, Dep::Det).any(|det| reading.form(det) == WORDS.definite);
                 let is_each = reading.is(head, Traits::PLURAL) == reading.items(word).nth(1).is_some();
                 let is_plain =
@@ -281,7 +277,7 @@ impl Finder<'_> {
 
     fn classes(&self, noun: usize) -> Vec<String> {
         let reading = self.reading;
-        if let Some(sorted) = self.of_phrase(noun).filter(|_| WORDS.sorts.has_noun(reading.form(noun))) {
+        if let Some(sorted) = self.of_phrase(noun).filter(|_| has_noun(&WORDS.sorts, reading.form(noun))) {
             // "A member of the council" is no council.
             let is_whole =
                 reading.tree.first(sorted, [Dep::Det, Dep::NmodPoss]).is_some() && !reading.is(sorted, Traits::PLURAL);
@@ -326,7 +322,7 @@ impl Finder<'_> {
             // "His brother" and "the fall of Rome" are no kinds of thing.
             let is_particular =
                 tree.first(noun, [Dep::NmodPoss, Dep::Nummod]).is_some() || self.of_phrase(noun).is_some();
-            if !reading.is(noun, NOUNS) || is_particular || WORDS.vague.has_noun(reading.form(noun)) {
+            if !reading.is(noun, NOUNS) || is_particular || has_noun(&WORDS.vague, reading.form(noun)) {
                 return None;
             }
             (self.start(noun, |word| WORDS.empty_attributes.has(reading.form(word))), noun)

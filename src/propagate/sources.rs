@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Builder;
 use super::names::{Kind, unnamed_class};
-use super::words::WORDS;
+use super::words::{WORDS, has_noun};
 use crate::error::{Error, Result};
 use crate::io::{Row, Table, is_table, read_tables};
 use crate::output::{read_triples, spreadsheet_text};
@@ -177,7 +177,7 @@ fn class_of_header(header: &str) -> Option<String> {
     let plain = header.split(['(', '[']).next()?.replace('_', " ").to_lowercase();
     let words = plain.split_whitespace().map(|word| word.trim_matches([':', '*', '#']));
     let mut words = Vec::from_iter(words.filter(|word| word.contains(char::is_alphabetic)));
-    let is_empty = |word: &str| WORDS.empty_headers.has_noun(word.trim_end_matches(char::is_numeric));
+    let is_empty = |word: &str| has_noun(&WORDS.empty_headers, word.trim_end_matches(char::is_numeric));
     if words.len() > 2 && is_empty(words[0]) && words[1] == WORDS.of {
         words.drain(..2);
     }
@@ -197,7 +197,7 @@ fn classes_of(relation: &str, object: &str) -> Vec<String> {
     if !WORDS.copulas.contains(*copula) || !WORDS.articles.contains(*article) {
         return Vec::new();
     }
-    let sort = rest.windows(2).position(|pair| WORDS.sorts.has_noun(pair[0]) && pair[1] == WORDS.of);
+    let sort = rest.windows(2).position(|pair| has_noun(&WORDS.sorts, pair[0]) && pair[1] == WORDS.of);
     let end = |words: &[&str]| words.iter().position(|word| WORDS.ends_class.has(word)).unwrap_or(words.len());
     let rest = sort.filter(|&sort| sort + 1 == end(rest)).map_or(rest, |sort| &rest[sort + 2..]);
     let rest = &rest[usize::from(rest.first().is_some_and(|word| *word == WORDS.definite))..];

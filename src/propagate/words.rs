@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::output::lemma::lemma;
+use crate::text::WordList;
 
 pub static WORDS: LazyLock<Words> =
     LazyLock::new(|| toml::from_str(include_str!("../../prompts/en/hearst.toml")).expect("the patterns are valid"));
@@ -18,14 +19,14 @@ pub struct Words {
     pub articles: HashSet<String>,
     pub definite: String,
     pub of: String,
-    pub ends_class: List,
+    pub ends_class: WordList,
     pub other: HashSet<String>,
     pub naming: HashSet<String>,
-    pub named_with_of: List,
-    pub sorts: List,
-    pub vague: List,
-    pub empty_attributes: List,
-    pub empty_headers: List,
+    pub named_with_of: WordList,
+    pub sorts: WordList,
+    pub vague: WordList,
+    pub empty_attributes: WordList,
+    pub empty_headers: WordList,
     pub examples: Vec<Marker>,
     pub weights: Weights,
 }
@@ -51,23 +52,7 @@ pub struct Weights {
     pub list: f32,
 }
 
-#[derive(Deserialize)]
-#[serde(from = "String")]
-pub struct List(HashSet<String>);
-
-impl From<String> for List {
-    fn from(words: String) -> Self {
-        Self(words.split_whitespace().map(str::to_owned).collect())
-    }
-}
-
-impl List {
-    pub fn has(&self, word: &str) -> bool {
-        self.0.contains(word)
-    }
-
-    /// In the singular or the plural.
-    pub fn has_noun(&self, word: &str) -> bool {
-        self.has(&lemma(word, "NOUN"))
-    }
+/// Whether a list has a noun's singular.
+pub fn has_noun(list: &WordList, noun: &str) -> bool {
+    list.has(&lemma(noun, "NOUN"))
 }

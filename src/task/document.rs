@@ -47,6 +47,12 @@ impl ParsedPassage {
     }
 }
 
+/// Cuts long documents into short ones, for a task that needs parses and nothing of their neighbours.
+pub fn in_short_runs(sentences: impl Iterator<Item = Result<Sentence>>) -> impl Iterator<Item = Result<Sentence>> {
+    const RUN_SENTENCES: usize = 256;
+    sentences.map(|it| it.map(|sentence| Sentence { index: sentence.index % RUN_SENTENCES, ..sentence }))
+}
+
 /// Some bytes of a sentence's text, with their offsets in the document.
 pub fn argument(sentence: &Sentence, bytes: Range<usize>) -> Argument {
     Argument {

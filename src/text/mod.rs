@@ -6,6 +6,7 @@ mod given;
 mod guess;
 mod language;
 mod lexicon;
+mod list;
 mod normal;
 mod screen;
 mod splitter;
@@ -18,6 +19,8 @@ pub(crate) use colour::masked;
 pub use given::{GivenMention, with_mentions};
 pub use guess::Guesser;
 pub use language::Language;
+#[doc(hidden)]
+pub use list::WordList;
 pub use normal::normal_form;
 pub use screen::{Verdict, leans_foreign, screen, screen_in};
 pub use splitter::{MAX_SENTENCE_BYTES, SentenceSplitter, sentences, tokenised};

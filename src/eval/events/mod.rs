@@ -12,11 +12,11 @@ pub use wikievents::score_wikievents;
 
 use super::data::{locate, stratified};
 use super::labelled::Row;
-use super::{Run, extract_all};
+use super::{Run, by_document, extract_all, system};
 use crate::document::Sentence;
 use crate::engine::{Engine, Options};
 use crate::error::Result;
-use crate::io::parse::for_each_line;
+use crate::io::parse::read_json_lines;
 use crate::task::event::Wording;
 use crate::triple::{Task, Triple};
 
@@ -26,8 +26,9 @@ type Span = [usize; 2];
 /// A file's records, or a sample of them, and a name for those.
 fn read<T: DeserializeOwned>(run: &Run) -> Result<(Vec<T>, String)> {
     let (path, mut records) = (locate(run.data, &["test.jsonl", "test.json", "dev.jsonl", "dev.json"])?, Vec::new());
-    for_each_line(&path, |line| {
-        serde_json::from_str(line).map(|record| records.push(record)).map_err(|error| error.to_string())
+    read_json_lines(&path, |record| {
+        records.push(record);
+        Ok(())
     })?;
     let mut split = Path::new(path.file_stem().unwrap_or_default()).with_extension("").display().to_string();
     if let Some(count) = run.limit.filter(|&count| count < records.len()) {
@@ -43,21 +44,13 @@ fn extract(run: &Run, schema: &str, sentences: Vec<Sentence>) -> Result<BTreeMap
     if options.labels.is_none() {
         options.schema.get_or_insert_with(|| schema.to_owned());
     }
-    let mut by_doc: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for triple in run.triples(|| extract_all(&Engine::new(&options)?, sentences))? {
-        by_doc.entry(triple.doc.to_string()).or_default().push(triple);
-    }
-    Ok(by_doc)
+    run.triples(|| extract_all(&Engine::new(&options)?, sentences)).map(by_document)
 }
 
 /// A triple's event type, its role, and its argument, if it has one in the text.
 fn filled(triple: &Triple) -> Option<(&str, &str, Span)> {
     let span = [triple.object.start?, triple.object.end?];
     Some((triple.subject.kind.as_deref()?, &triple.relation.text, span))
-}
-
-fn system(run: &Run) -> String {
-    run.predictions.map_or(format!("t2t {}", run.options.mode.name()), |path| path.display().to_string())
 }
 
 /// In percent.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::data::{locate, stratified};
 use super::labelled::{LabelledReport, Row};
-use super::{Run, extract_all};
+use super::{Run, by_document, extract_all, system};
 use crate::engine::{Engine, Options};
 use crate::error::{Error, Result};
 use crate::io::parse::for_each_line;
@@ -56,13 +56,10 @@ pub fn score_gap(run: &Run) -> Result<LabelledReport> {
         let engine = Engine::around_clusterer(&options, None, |clusterer| Arc::new(OnePronoun { clusterer, starts }))?;
         extract_all(&engine, items.iter().flat_map(|item| sentences(&item.id, &item.text)).collect())
     })?;
-    let mut by_doc: HashMap<&str, Vec<&Triple>> = HashMap::new();
-    for triple in triples.iter().filter(|triple| triple.score >= run.options.min_score.unwrap_or(DEFAULT_THRESHOLD)) {
-        by_doc.entry(&triple.doc).or_default().push(triple);
-    }
-    let system = run.predictions.map_or(format!("t2t {}", run.options.mode.name()), |path| path.display().to_string());
+    let min_score = run.options.min_score.unwrap_or(DEFAULT_THRESHOLD);
+    let by_doc = by_document(triples.iter().filter(|triple| triple.score >= min_score));
     let rows = vec![
-        row(system, &items, |item| item.answer(by_doc.get(&*item.id).map_or(&[], Vec::as_slice))),
+        row(system(run), &items, |item| item.answer(by_doc.get(&*item.id).map_or(&[], Vec::as_slice))),
         row("the nearer of the two names".into(), &items, |item| {
             let [one, other] = item.names.each_ref().map(|name| name.start.abs_diff(item.pronoun.start));
             [one < other, one >= other]

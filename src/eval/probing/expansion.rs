@@ -8,8 +8,8 @@ use serde::Deserialize;
 use super::{ProbingReport, json_files};
 use crate::error::Result;
 use crate::eval::data::stratified;
+use crate::io::parse::read_json_lines;
 use crate::probe::expand::{Candidate, Expander};
-use crate::probe::read_json_lines;
 
 const DEPTH: usize = 20;
 

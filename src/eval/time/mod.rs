@@ -4,8 +4,7 @@ mod mctaco;
 mod temprel;
 mod tracie;
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 pub use mctaco::score_mctaco;
 pub use temprel::score_temprel;
@@ -13,20 +12,16 @@ pub use tracie::score_tracie;
 
 use super::data::mean;
 use super::labelled::{LabelledReport, Row};
-use super::{Run, extract_all};
+use super::{Run, by_document, extract_all};
 use crate::document::Sentence;
 use crate::engine::{Engine, Options};
 use crate::error::{Error, Result};
 use crate::triple::{Task, Triple};
 
 /// By document. With no `vague` among the labels, every pair gets an order.
-fn extract(run: &Run, labels: &[&str], sentences: Vec<Sentence>) -> Result<HashMap<Arc<str>, Vec<Triple>>> {
+fn extract(run: &Run, labels: &[&str], sentences: Vec<Sentence>) -> Result<BTreeMap<String, Vec<Triple>>> {
     let options = Options { task: Task::Temporal, labels: Some(labels.join(",")), ..run.options.clone() };
-    let mut by_doc: HashMap<_, Vec<_>> = HashMap::new();
-    for triple in run.triples(|| extract_all(&Engine::new(&options)?, sentences))? {
-        by_doc.entry(triple.doc.clone()).or_default().push(triple);
-    }
-    Ok(by_doc)
+    run.triples(|| extract_all(&Engine::new(&options)?, sentences)).map(by_document)
 }
 
 /// From each item's part of the set, and its score from 0 to 1.

@@ -6,10 +6,10 @@ use serde::Deserialize;
 
 use super::{extract, report, row};
 use crate::error::{Error, Result};
-use crate::eval::Run;
 use crate::eval::data::{locate, stratified};
 use crate::eval::labelled::LabelledReport;
-use crate::io::parse::for_each_line;
+use crate::eval::{Run, system};
+use crate::io::parse::read_json_lines;
 use crate::task::temporal::{AFTER, BEFORE, EQUAL};
 use crate::text::{GivenMention, with_mentions};
 use crate::triple::Triple;
@@ -34,8 +34,7 @@ pub fn score_temprel(run: &Run) -> Result<LabelledReport> {
     let (file, mut pairs) = (locate(run.data, &["test.jsonl", "dev.jsonl", "tcr.jsonl"])?, Vec::new());
     // By text: its name as a document, and its events.
     let mut contexts: BTreeMap<String, (String, BTreeSet<[usize; 2]>)> = BTreeMap::new();
-    for_each_line(&file, |line| {
-        let pair: Pair = serde_json::from_str(line).map_err(|error| error.to_string())?;
+    read_json_lines(&file, |pair: Pair| {
         if pair.e1.max(pair.e2) >= pair.tokens.len() {
             return Err(format!("e1 and e2 must name two of the {} tokens, counting from 0", pair.tokens.len()));
         }
@@ -53,7 +52,7 @@ pub fn score_temprel(run: &Run) -> Result<LabelledReport> {
             .extend(with_mentions(name, &text, &mentions, None).map_err(|cause| Error::input(file.display(), cause))?);
     }
     let found = extract(run, &[BEFORE, AFTER, EQUAL], sentences)?;
-    let scored = |system, answer: &dyn Fn(&Triple) -> &str| {
+    let scored = |system: &str, answer: &dyn Fn(&Triple) -> &str| {
         let is_right = |pair: &Pair| {
             let (triples, [one, other]) =
                 (found.get(&*contexts[&pair.tokens.join(" ")].0), pair.spans().map(|span| Some(span[0])));
@@ -71,8 +70,8 @@ pub fn score_temprel(run: &Run) -> Result<LabelledReport> {
         row(system, pairs.iter().map(|pair| (&*pair.label, f64::from(is_right(pair)))))
     };
     let rows = vec![
-        scored("t2t", &|triple| &triple.relation.text),
-        scored("t2t, without constrained decoding", &before_decoding),
+        scored(&system(run), &|triple| &triple.relation.text),
+        scored("the same, without constrained decoding", &before_decoding),
         row(
             "always \"before\"",
             pairs.iter().map(|pair| (&*pair.label, f64::from(pair.label.eq_ignore_ascii_case(BEFORE)))),

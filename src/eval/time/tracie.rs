@@ -8,9 +8,9 @@ use regex::Regex;
 use super::{extract, report, row};
 use crate::document::{Hints, Sentence};
 use crate::error::{Error, Result};
-use crate::eval::Run;
 use crate::eval::data::{locate, stratified};
 use crate::eval::labelled::LabelledReport;
+use crate::eval::{Run, system};
 use crate::io::parse::for_each_line;
 use crate::task::temporal::{AFTER, BEFORE, ENDS};
 use crate::text::{GivenMention, sentences, with_mentions};
@@ -69,7 +69,13 @@ pub fn score_tracie(run: &Run) -> Result<LabelledReport> {
         let mut triples = found.get(&*names[&claim.doc]).into_iter().flatten();
         triples.any(|triple| (&*triple.relation.text, triple.object.start) == (claim.relation, Some(claim.told[0])))
     };
-    report("tracie", "accuracy", &file, claims.len(), vec![scored("t2t", &is_found), scored("always true", &|_| true)])
+    report(
+        "tracie",
+        "accuracy",
+        &file,
+        claims.len(),
+        vec![scored(&system(run), &is_found), scored("always true", &|_| true)],
+    )
 }
 
 /// The sentence that is most like an event's words. The set does not say which it took them from.

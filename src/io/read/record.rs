@@ -1,7 +1,7 @@
 //! Records with named fields, whether they come from JSON, CSV or Parquet.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -35,7 +35,10 @@ impl Record {
 
 /// Which fields are wanted.
 pub struct Layout {
-    text: String,
+    /// In order of preference.
+    texts: Vec<String>,
+    /// Which of them the header or the first record has.
+    chosen: OnceLock<usize>,
     /// If the user has named one, every record must have it.
     id: Option<String>,
     others: Vec<&'static str>,
@@ -44,7 +47,8 @@ pub struct Layout {
 impl Layout {
     pub fn new(options: &InputOptions, others: &[&'static str]) -> Self {
         let text = options.text_field.clone().unwrap_or_else(|| "text".into());
-        Self { text, id: options.id_field.clone(), others: others.into() }
+        let texts = std::iter::once(text).chain(options.other_text_fields.clone()).collect();
+        Self { texts, chosen: OnceLock::new(), id: options.id_field.clone(), others: others.into() }
     }
 
     pub fn of_documents(options: &InputOptions, reads_mentions: bool) -> Self {
@@ -56,7 +60,15 @@ impl Layout {
     }
 
     pub fn is_text(&self, name: &str) -> bool {
-        is_alike(name, &self.text)
+        let open = self.chosen.get().map_or(&self.texts[..], |&place| &self.texts[place..=place]);
+        open.iter().any(|text| is_alike(name, text))
+    }
+
+    /// The name of the text's field, which the first call that finds one among `names` settles.
+    fn text<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> &String {
+        let found = || self.texts.iter().position(|text| names.clone().any(|name| is_alike(name, text)));
+        let chosen = self.chosen.get().or_else(|| found().map(|place| self.chosen.get_or_init(|| place)));
+        &self.texts[chosen.copied().unwrap_or(0)]
     }
 
     pub fn wants(&self, name: &str) -> bool {
@@ -65,7 +77,9 @@ impl Layout {
 
     /// Whether the columns of a table have what every record needs.
     pub fn check_columns(&self, names: &[&str]) -> Result<(), String> {
-        for (wanted, flag) in [(Some(&self.text), "--text-field"), (self.id.as_ref(), "--id-field")] {
+        for (wanted, flag) in
+            [(Some(self.text(names.iter().copied())), "--text-field"), (self.id.as_ref(), "--id-field")]
+        {
             if let Some(wanted) = wanted
                 && position(names.iter().copied(), wanted)?.is_none()
             {
@@ -99,11 +113,12 @@ impl Layout {
     /// The id, if there is one, and the text. A null is as good as an empty cell.
     pub fn id_and_text(&self, record: &mut Record) -> Result<(Option<String>, String), String> {
         let id = self.id_of(record)?;
-        match record.get(&self.text)?.map(Value::take) {
+        let field = self.text(record.0.iter().map(|(name, _)| name.as_str()));
+        match record.get(field)?.map(Value::take) {
             Some(Value::String(text)) => Ok((id, text)),
             Some(Value::Null) => Ok((id, String::new())),
-            Some(_) => Err(format!("\"{}\" is not a string", self.text)),
-            None => Err(format!("there is no \"{}\"; name the key that holds the text with --text-field", self.text)),
+            Some(_) => Err(format!("\"{field}\" is not a string")),
+            None => Err(format!("there is no \"{field}\"; name the key that holds the text with --text-field")),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::document::Sentence;
 use crate::engine::{Engine, Extracted, ModelOptions, Models, Options};
 use crate::error::{Error, Result};
 use crate::probe::Cloze;
-use crate::task::document::{DocumentTask, Parsed, argument};
+use crate::task::document::{DocumentTask, Parsed, argument, in_short_runs};
 use crate::task::labelled::Kind;
 use crate::triple::{Argument, Relation, Task, Triple};
 
@@ -22,8 +22,6 @@ const LEAST_LOG_PROBABILITY: f32 = -10.0;
 const MOST_CONTEXTS: usize = 3;
 /// Characters on each side of a mention.
 const CONTEXT_SIDE: usize = 60;
-/// Mentions need no document, so a long one is cut into runs of this many sentences.
-const RUN_SENTENCES: usize = 256;
 
 #[derive(Clone, Debug, Default)]
 pub struct Candidate {
@@ -96,10 +94,8 @@ pub fn mentions(
 ) -> Result<Vec<Candidate>> {
     let options = Options { models: ModelOptions { models: Vec::new(), ..options.clone() }, ..Options::default() };
     let engine = Engine::for_documents(&options, &Models::find(&options.models, None)?, Arc::new(Mentions))?;
-    let runs =
-        corpus.map(|sentence| sentence.map(|sentence| Sentence { index: sentence.index % RUN_SENTENCES, ..sentence }));
     let mut found = BTreeMap::<String, BTreeSet<Cloze>>::new();
-    for extracted in engine.extract(runs) {
+    for extracted in engine.extract(in_short_runs(corpus)) {
         let triples = match extracted {
             Ok(Extracted::Triples(triples)) => triples,
             Ok(_) => continue,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::model::LanguageModel;
 use crate::model::kernels::rows::{dot, make_unit};
+use crate::odds::normalise;
 use crate::probe::ensemble::{add_share, mean};
 use crate::probe::{CLOZES_AT_ONCE, Choices, Cloze, Prober, Template, best};
 
@@ -124,7 +125,7 @@ impl Shared {
         };
         let words = BTreeSet::from_iter(profiles[..seeds].iter().flat_map(|seed| seed.words.keys().copied()));
         let mut belief = Vec::from_iter(words.iter().copied().map(log_odds));
-        crate::probe::normalise(&mut belief);
+        normalise(&mut belief);
         Self { belief: words.into_iter().zip(belief.into_iter().map(f32::exp)).collect(), usual }
     }
 

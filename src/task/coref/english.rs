@@ -1,9 +1,11 @@
 //! The words, wordings and weights of `prompts/en/coref.toml`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+
+use crate::text::WordList;
 
 pub static ENGLISH: LazyLock<English> =
     LazyLock::new(|| toml::from_str(include_str!("../../../prompts/en/coref.toml")).expect("the file is valid"));
@@ -22,28 +24,12 @@ pub struct English {
 
 #[derive(Deserialize)]
 pub struct Lists {
-    pub definite: List,
-    pub kinds: List,
-    pub bodies: List,
-    pub novel: List,
-    pub events: List,
-    pub states: List,
-}
-
-#[derive(Deserialize)]
-#[serde(from = "String")]
-pub struct List(HashSet<String>);
-
-impl From<String> for List {
-    fn from(words: String) -> Self {
-        Self(words.split_whitespace().map(str::to_owned).collect())
-    }
-}
-
-impl List {
-    pub fn has(&self, word: &str) -> bool {
-        self.0.contains(word)
-    }
+    pub definite: WordList,
+    pub kinds: WordList,
+    pub bodies: WordList,
+    pub novel: WordList,
+    pub events: WordList,
+    pub states: WordList,
 }
 
 #[derive(Deserialize)]

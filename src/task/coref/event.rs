@@ -14,6 +14,7 @@ use crate::document::Sentence;
 use crate::error::Result;
 use crate::mode::Entailment;
 use crate::model::kernels::rows::dot;
+use crate::odds::logistic;
 use crate::schema::fill;
 use crate::syntax::{Dep, Extent, Reading, SUBJECTS, Traits};
 use crate::task::document::ParsedPassage;
@@ -247,6 +248,6 @@ impl Event {
         terms.push(("nli", entails.clamp(-SUREST, SUREST)));
         let log_odds = ENGLISH.events.weighed(&terms).collect();
         let explanation = Explanation { asked: Some(hypothesis.statement.clone()), log_odds, ..Explanation::default() };
-        Ok(Repeat { earlier, score: 1.0 / (1.0 + (-ENGLISH.events.total(&terms)).exp()), explanation })
+        Ok(Repeat { earlier, score: logistic(ENGLISH.events.total(&terms)), explanation })
     }
 }

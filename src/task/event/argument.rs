@@ -10,6 +10,7 @@ use super::scene::Scene;
 use super::{Event, EventFinder};
 use crate::document::overlap;
 use crate::error::Result;
+use crate::odds::softmax;
 use crate::schema::{Function, fill};
 use crate::syntax::{Dep, Traits};
 
@@ -337,11 +338,8 @@ impl<'a> Search<'a, '_> {
         let texts = fillers.iter().map(|filler| filler.text(self.scenes).to_owned());
         let outputs = Vec::from_iter(texts.chain([wording.unanswerable.clone()]));
         let likelihoods = decoder.likelihoods(&request(&context.text), &outputs)?;
-        let highest = likelihoods.iter().copied().fold(f32::MIN, f32::max);
-        let masses = Vec::from_iter(likelihoods.iter().map(|likelihood| (likelihood - highest).exp()));
-        let total: f32 = masses.iter().sum();
-        for (filler, mass) in fillers.iter_mut().zip(&masses) {
-            filler.score.add("generate", (mass / (total - mass).max(0.0)).ln().clamp(LEAST.log_odds, SUREST));
+        for (filler, share) in fillers.iter_mut().zip(softmax(likelihoods.into_iter())) {
+            filler.score.add("generate", (share / (1.0 - share).max(0.0)).ln().clamp(LEAST.log_odds, SUREST));
             filler.score.asked = Some(request("").trim().to_owned());
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::odds::{logistic, rounded};
 use crate::schema::RoleEntry;
 use crate::syntax::Language;
 use crate::triple::Explanation;
@@ -174,5 +175,5 @@ impl Score {
 }
 
 fn probability(log_odds: f32) -> f32 {
-    (1e4 / (1.0 + (-log_odds).exp())).round() / 1e4
+    rounded(logistic(log_odds), 4)
 }

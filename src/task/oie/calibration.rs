@@ -5,6 +5,7 @@
 
 use super::doubt::doubts;
 use super::{Draft, Style};
+use crate::odds::{logistic, rounded};
 use crate::syntax::Reading;
 
 struct Calibration {
@@ -45,5 +46,5 @@ pub fn calibrate(draft: &mut Draft, reading: &Reading, ranker_log_odds: f32, sty
     }
     let log_odds: f32 = terms.iter().map(|(_, term)| term).sum();
     // Three decimals are all that the figure is good for.
-    (draft.score, draft.log_odds) = ((1000.0 / (1.0 + (-log_odds).exp())).round() / 1000.0, terms);
+    (draft.score, draft.log_odds) = (rounded(logistic(log_odds), 3), terms);
 }

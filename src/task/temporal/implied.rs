@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::{Judgement, softmax};
+use super::Judgement;
 use crate::error::Result;
 use crate::mode::{Entailment, Vectors};
 use crate::model::kernels::rows::dot;
+use crate::odds::softmax;
 use crate::task::document::Parsed;
 
 /// A sentence is read with this many before it.

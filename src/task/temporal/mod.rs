@@ -24,9 +24,12 @@ use super::labelled::DEFAULT_THRESHOLD;
 use super::logic::{Decoder, Reach, Scored};
 use crate::error::{Error, Result};
 use crate::mode::{Entailment, Vectors};
+use crate::odds::{logistic, rounded};
 use crate::schema::{Constraints, Fact, LabelKind, SchemaFile, Slots};
 use crate::triple::{Argument, Explanation, Relation, Task, Triple};
 
+/// Of a score.
+const DECIMALS: i32 = 4;
 pub const BEFORE: &str = "before";
 pub const AFTER: &str = "after";
 pub const EQUAL: &str = "equal";
@@ -108,7 +111,7 @@ impl Judgement {
     }
 
     fn score(&self) -> f32 {
-        rounded(1.0 / (1.0 + (-self.log_odds()).exp()))
+        rounded(logistic(self.log_odds()), DECIMALS)
     }
 
     /// The likelier of a relation and its opposite, with the judgement for that.
@@ -208,7 +211,7 @@ impl TemporalFinder {
                 let (fact, triple) = scored(VAGUE, pair, &likelier);
                 let explain =
                     triple.explain.map(|explanation| Explanation { log_odds: BTreeMap::new(), ..explanation });
-                (fact, Triple { score: rounded(2.0 - 2.0 * triple.score), explain, ..triple })
+                (fact, Triple { score: rounded(2.0 - 2.0 * triple.score, DECIMALS), explain, ..triple })
             }
         };
         part.or(Some(order)).into_iter().chain(cause).collect()
@@ -292,7 +295,7 @@ impl TemporalFinder {
         for (estimate, (event, aspect, _)) in model.estimate(&Vec::from_iter(asked))?.into_iter().zip(&open) {
             let (answer, score) = estimate.answer();
             triples.push(Triple {
-                score: rounded(score),
+                score: rounded(score, DECIMALS),
                 estimated: true,
                 explain: self.explain.then(|| Explanation { asked: Some(estimate.cloze), ..Explanation::default() }),
                 ..of(event, aspect.relation(), Argument { text: answer.to_owned(), ..Argument::default() }, &pattern)
@@ -335,14 +338,4 @@ fn trigger(event: &Event) -> Argument {
 
 fn fact(relation: &str, pair: [usize; 2]) -> Fact {
     Fact { relation: CONSTRAINTS.relation(relation).expect("the built-in schema has it"), pair }
-}
-
-fn rounded(score: f32) -> f32 {
-    (score * 1e4).round() / 1e4
-}
-
-fn softmax(logits: impl Iterator<Item = f32> + Clone) -> Vec<f32> {
-    let highest = logits.clone().fold(f32::MIN, f32::max);
-    let total: f32 = logits.clone().map(|logit| (logit - highest).exp()).sum();
-    logits.map(|logit| (logit - highest).exp() / total).collect()
 }

@@ -3,6 +3,7 @@
 use super::words::{Aspect, WORDS};
 use crate::error::Result;
 use crate::model::{MaskFiller, Masked};
+use crate::odds::softmax;
 use crate::schema::Slots;
 
 const MASK: &str = "{mask}";
@@ -66,7 +67,7 @@ impl Typical {
                     bias + SHARPNESS * all[tokenizer.text(&format!(" {}", answer.0))[0] as usize]
                 });
             let cloze = Slots { subject: question, ..Slots::default() }.fill(&scale.cloze).trim().to_owned();
-            Estimate { aspect, probabilities: super::softmax(logits), cloze }
+            Estimate { aspect, probabilities: softmax(logits), cloze }
         })?;
         Ok(found.into_iter().flatten().collect())
     }
