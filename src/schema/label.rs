@@ -41,6 +41,18 @@ impl Label {
         Self::new(wording, index, name, entry, Some(wording.form(&wording.spoken(name))))
     }
 
+    /// A bare name such as "sold to" with the thing put in that it leaves out: "sold something to".
+    pub fn as_dealing(&self) -> Option<Self> {
+        let dealing = Wording::of(self.language).dealing.as_ref().filter(|_| self.entry.is_bare())?;
+        let (verb, preposition) = self.aliases[0].split_once(' ')?;
+        let worded = |pattern| vec![fill(pattern, &[("verb", verb), ("preposition", preposition)])];
+        (dealing.verbs.has(verb) && dealing.prepositions.has(preposition)).then(|| Self {
+            templates: worded(&dealing.template),
+            questions: worded(&dealing.question),
+            ..self.clone()
+        })
+    }
+
     fn new(wording: &'static Wording, index: usize, name: &str, entry: &Entry, form: Option<Form>) -> Self {
         let words = if form.is_some() { wording.spoken(name) } else { wording.as_noun(wording.spoken(name)) };
         let patterns = form.map_or(&wording.entity, |form| wording.patterns(form));
@@ -77,6 +89,13 @@ impl Label {
             is_parent: false,
             language: wording.language,
         }
+    }
+}
+
+impl Entry {
+    /// Whether its label is worded from its name alone.
+    pub fn is_bare(&self) -> bool {
+        self.templates.is_empty() && self.questions.is_empty()
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::text::Language;
+use crate::text::{Language, WordList};
 
 #[derive(Deserialize)]
 pub struct Wording {
@@ -16,7 +16,16 @@ pub struct Wording {
     verb: Patterns,
     predicate: Patterns,
     noun: Patterns,
+    pub(super) dealing: Option<Dealing>,
     words: Words,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Dealing {
+    pub template: String,
+    pub question: String,
+    pub prepositions: WordList,
+    pub verbs: WordList,
 }
 
 #[derive(Deserialize)]

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{Arc, Dep, Deps, Language, Parse, Traits, Tree};
+use crate::text::WordList;
 
 pub struct Lexicon {
     words: HashMap<String, Traits>,
@@ -13,6 +14,7 @@ pub struct Lexicon {
     pub implied: Implied,
     pub order: Order,
     relations: Vec<Renaming>,
+    stand_ins: Vec<StandIn>,
 }
 
 /// How a language's order of words differs from that of English. `prompts/de/words.toml` explains each.
@@ -36,6 +38,14 @@ struct Renaming {
     to: String,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StandIn {
+    words: WordList,
+    after: Option<String>,
+    read_as: String,
+}
+
 /// Words for relations that a sentence states without any. Verbs are singular, then plural.
 #[derive(Deserialize)]
 pub struct Implied {
@@ -53,6 +63,8 @@ struct File {
     order: Order,
     #[serde(default)]
     relations: Vec<Renaming>,
+    #[serde(default)]
+    stand_ins: Vec<StandIn>,
     endings: Vec<[String; 2]>,
     suffixes: BTreeMap<String, String>,
     exact: BTreeMap<String, String>,
@@ -94,6 +106,7 @@ impl Lexicon {
             implied: file.implied,
             order: file.order,
             relations: file.relations,
+            stand_ins: file.stand_ins,
         }
     }
 
@@ -101,6 +114,15 @@ impl Lexicon {
     pub fn traits(&self, word: &str) -> Traits {
         let by_ending = self.suffixes.iter().filter(|(suffix, _)| word.ends_with(suffix)).map(|&(_, traits)| traits);
         by_ending.fold(self.words.get(word).copied().unwrap_or_default(), Traits::with)
+    }
+
+    /// What the head is shown in place of a word, given as the text spells it and the one before: "ltd" for "AS".
+    pub fn stand_in(&self, previous: &str, word: &str) -> Option<&str> {
+        let follows = |after: &Option<String>| match after {
+            Some(after) => previous.eq_ignore_ascii_case(after),
+            None => previous.starts_with(char::is_uppercase),
+        };
+        self.stand_ins.iter().find(|it| follows(&it.after) && it.words.has(word)).map(|it| it.read_as.as_str())
     }
 
     /// Gives a parse of `forms` the arcs that the grammar expects.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Language;
+use super::{Language, Lexicon};
 use crate::model::{Encoder, Pieces};
 use crate::text::{normal_form, windows};
 
@@ -58,13 +58,16 @@ impl Passage {
         let words: Vec<String> = spelled.iter().map(|word| normal_form(word).into_owned()).collect();
         let mut closing = words.iter().rev().take_while(|word| !word.contains(char::is_alphanumeric));
         let stop = (!closing.any(|word| word.contains(['.', '!', '?']))).then_some(".");
-        let is_cased = language.has_telling_capitals() && spelled.iter().any(|word| word.contains(char::is_lowercase));
-        let cased =
-            is_cased.then(|| Vec::from_iter(words.iter().zip(spelled).map(|(word, spelled)| recased(word, spelled))));
-        let pieces = match cased {
-            Some(words) => encoder.tokenizer.encode(words.iter().map(|word| as_read(word)).chain(stop)),
-            None => encoder.tokenizer.encode(words.iter().map(|word| as_read(word)).chain(stop)),
-        };
+        let (lexicon, has_case) = (Lexicon::of(language), spelled.iter().any(|word| word.contains(char::is_lowercase)));
+        let shown = words.iter().zip(spelled).enumerate().map(|(place, (word, own))| match has_case {
+            true if language.has_telling_capitals() => recased(word, own),
+            true if place > 0 && is_among_lower_case(spelled, place) => {
+                lexicon.stand_in(spelled[place - 1], own).unwrap_or(word).into()
+            }
+            _ => word.into(),
+        });
+        let shown = Vec::from_iter(shown);
+        let pieces = encoder.tokenizer.encode(shown.iter().map(|word| as_read(word)).chain(stop));
         Self { range: start..start + words.len(), language, words, pieces }
     }
 
@@ -75,6 +78,13 @@ impl Passage {
             2 * (pieces.len().min(SHAPES / 2) - 1) + usize::from(has_digit)
         })
     }
+}
+
+/// Whether a word is in capitals by itself, unlike the "AS" of "SOLD AS SEEN".
+fn is_among_lower_case(spelled: &[&str], place: usize) -> bool {
+    let is_capitals =
+        |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'/');
+    is_capitals(&spelled[place]) && !spelled.get(place + 1).is_some_and(is_capitals)
 }
 
 /// A normal form with the capitals that the text gave it.

@@ -13,6 +13,8 @@ use super::words::{Abbreviation, is_ordinal, prefix_len, runs};
 const CONTEXT_BYTES: usize = 256;
 /// The most that a list marker and the space after it take.
 const MARKER_BYTES: usize = 8;
+/// The most in a person's name, with a title.
+const NAME_WORDS: usize = 4;
 /// Text is seldom wrapped at fewer columns than the first of these, or at more than the second.
 const WRAP_COLUMNS: [usize; 2] = [40, 160];
 
@@ -148,6 +150,9 @@ impl Gap<'_> {
             Stop::Full(stem) => !is_lower || entry.is_in(List::Openers) || !(1..=4).contains(&stem.len()),
             Stop::Mark => !is_lower || entry.is_in(List::Openers),
             Stop::EnclosedMark => !is_lower && !names_speaker(next, language)?,
+            Stop::Abbreviation(Abbreviation::General, stem) if look_up(stem).is_in(List::FirmEndings) => {
+                opens || has_case && names_subject(next, language)?
+            }
             Stop::Ellipsis | Stop::Abbreviation(Abbreviation::General, _) => opens,
             Stop::Number => opens || !is_lower && !is_number && !entry.is_in(List::AfterOrdinals),
             Stop::Abbreviation(Abbreviation::Title, _) => false,
@@ -255,6 +260,23 @@ fn names_speaker(next: Ahead, language: Language) -> Option<bool> {
     })?;
     let is_speech_verb = |run| Lexicon::of(language).look_up(first_word(&start[run])).is_in(List::SpeechVerbs);
     Some(start.starts_with(char::is_alphabetic) && runs(start).any(is_speech_verb))
+}
+
+/// Whether the line goes on with a name and its verb, as in "John Smith is", and not "President John Smith is".
+fn names_subject(next: Ahead, language: Language) -> Option<bool> {
+    let (lexicon, mut rest) = (Lexicon::of(language), next);
+    for place in 0..=NAME_WORDS {
+        let run = rest.until(is_space)?;
+        let (word, entry) = (first_word(run), lexicon.look_up(first_word(run)));
+        if !run.starts_with(char::is_uppercase) {
+            return Some(place > 0 && lexicon.is_finite_verb(word));
+        }
+        if entry.is_in(List::Offices) || entry.is_in(List::FirmEndings) || !rest.text[run.len()..].starts_with(' ') {
+            return (rest.text.len() > run.len() || rest.is_complete).then_some(false);
+        }
+        rest = rest.skip(run.len() + 1);
+    }
+    Some(false)
 }
 
 /// Whether a line stands alone: a table row, a rule, a wiki heading, a log entry, or the edge of a block of code.

@@ -17,6 +17,9 @@ const LONGEST_ENTRY_BYTES: usize = 16;
 pub(super) enum List {
     Titles,
     Abbreviations,
+    FirmEndings,
+    Offices,
+    FiniteVerbs,
     BeforeNumbers,
     BeforeOrdinals,
     AfterOrdinals,
@@ -60,6 +63,7 @@ impl Entry {
 pub(super) struct Lexicon {
     entries: HashMap<String, Entry>,
     endings: Vec<String>,
+    past: Option<String>,
     /// The languages whose words are in [`List::Foreign`].
     pub foreign_languages: Vec<Lang>,
 }
@@ -75,6 +79,7 @@ struct File {
 #[derive(Deserialize)]
 struct Words {
     endings: String,
+    past: Option<String>,
     #[serde(default)]
     fused: String,
 }
@@ -100,6 +105,7 @@ fn read(text: &str) -> Lexicon {
     Lexicon {
         entries,
         endings: file.words.endings.split_whitespace().map(str::to_owned).collect(),
+        past: file.words.past,
         foreign_languages: file.foreign.keys().filter_map(Lang::from_code).collect(),
     }
 }
@@ -115,6 +121,14 @@ impl Lexicon {
             return Entry::default();
         }
         self.entries.get(&*normal_form(word)).copied().unwrap_or_default()
+    }
+
+    /// As far as the lists and its ending show.
+    pub fn is_finite_verb(&self, word: &str) -> bool {
+        let entry = self.look_up(word);
+        entry.is_in(List::FiniteVerbs)
+            || entry.is_in(List::SpeechVerbs)
+            || self.past.iter().any(|past| word.ends_with(past))
     }
 
     /// Whether a word is listed as one of the language's own, or ends as they do.

@@ -49,6 +49,9 @@ fn capitals_settle_doubtful_ends() {
         "⟦It is 3 furl. long.⟧ ⟦iPads are shorter.⟧",
         "⟦Yahoo! bought it... and sold it.⟧",
         "⟦It ended with World War I.⟧ ⟦Ghent recovered.⟧",
+        "⟦They hired Gamma Ltd.⟧ ⟦John Smith is its head.⟧ ⟦She sued Teltix Inc.⟧ ⟦Dr. Mara Quill resigned.⟧",
+        "⟦He said Teltix Inc. President Mara Quill was ill.⟧ ⟦She left the Gamma Ltd. Berlin office in May.⟧",
+        "⟦Oster Corp. Ltd. was sold.⟧ ⟦He joined Teltix Inc. Europe in May.⟧ ⟦He saw the Teltix Inc. Ghent building.⟧",
         "⟦They left the U.K.⟧ ⟦In May they came back.⟧",
     ];
     cases.into_iter().for_each(assert_splits);

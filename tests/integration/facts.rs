@@ -44,3 +44,16 @@ fn what_the_text_denies_or_supposes_is_no_plain_fact() {
         "{triples:?}"
     );
 }
+
+#[test]
+fn a_seller_is_followed_by_pronoun_until_another_person_comes_up() {
+    let story = |between: &str| {
+        let text =
+            format!("Ingrid Berg opened a boatyard. {between} She sold two boats to Fjordlink AS for 4 million euros.");
+        objects(&["--subject", "Ingrid Berg", "--labels", "sold to"], &text)
+    };
+    for between in ["", "A storm damaged the pier in March."] {
+        assert_eq!(story(between), [["Ingrid Berg", "sold to", "Fjordlink AS"]], "{between}");
+    }
+    assert!(story("A woman from Oslo bought the pier.").is_empty());
+}

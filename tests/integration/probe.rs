@@ -145,6 +145,11 @@ fn seeds_grow_from_the_vocabulary_a_list_or_a_corpus() {
     };
     let listed = expand("--top-k 2 --candidates Toronto,Brazil,cheese,Beijing,Kenya,Chinese", &seeds).1;
     assert_eq!(sorted(listed), ["Brazil", "Kenya"]);
+    let listed = expand("--candidates clarinet,clarinets,oboe,flute,fifes", &["flutes", "violin"]).1;
+    assert_eq!(
+        sorted(listed.iter().map(|name| name.trim_end_matches('s').into()).collect()),
+        ["clarinet", "fife", "oboe"]
+    );
     let folder = tempfile::tempdir().unwrap();
     let text = "Maria Keller flew from Toronto to South Africa. Siemens sells turbines to Canada and New Zealand.";
     let found = expand(&format!("--top-k 2 --corpus {}", write(folder.path(), "news.txt", text).display()), &seeds).1;

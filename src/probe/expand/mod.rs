@@ -8,7 +8,7 @@ mod profile;
 mod stages;
 mod table;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub use candidates::{Candidate, mentions};
@@ -24,6 +24,7 @@ use crate::engine::{Mode, ModelOptions, Role};
 use crate::error::{Error, Result};
 use crate::mode::Vectors;
 use crate::model::kernels::rows::dot;
+use crate::output::lemma::lemma;
 use crate::parallel::pool;
 
 /// The candidates that are left after each stage, unless more are asked for.
@@ -49,9 +50,17 @@ fn is_form_of(seed: &str, text: &str) -> bool {
         String::from_iter(seed.split(' ').filter_map(|word| word.chars().next()).filter(|c| c.is_uppercase()));
     let letters = text.replace('.', "");
     let is_short = initials.len() > 1 && letters.len() <= initials.len() + 1 && !letters.contains(char::is_lowercase);
+    let is_singular = singular(seed) == singular(text);
     let (seed, text) = (seed.to_lowercase(), text.to_lowercase());
-    is_short && letters.starts_with(&initials)
+    is_singular
+        || is_short && letters.starts_with(&initials)
         || text.strip_prefix(&seed).is_some_and(|ending| ["", "s", "es"].contains(&ending))
+}
+
+/// A name stays as it is, since "Williams" is not "William".
+fn singular(text: &str) -> String {
+    let (start, last) = text.split_at(text.rfind(' ').map_or(0, |space| space + 1));
+    if last.contains(char::is_uppercase) { text.to_owned() } else { start.to_owned() + &lemma(last, "NOUN") }
 }
 
 pub struct Expander {
@@ -100,7 +109,7 @@ impl Expander {
         text.len() <= LONGEST_BYTES && self.profiler.prober.spells(text)
     }
 
-    /// The best `count` of `candidates`. The order of neither seeds nor candidates matters.
+    /// The best `count` of `candidates`, each in the singular or the plural only. The order of neither seeds nor candidates matters.
     pub fn expand(&mut self, seeds: &[&str], candidates: &[Candidate], count: usize) -> Result<Expansion> {
         let seeds = self.checked(seeds, candidates.iter().map(|candidate| candidate.text.as_str()))?;
         let is_seed = |text: &str| seeds.iter().any(|seed| is_form_of(seed, text));
@@ -108,7 +117,7 @@ impl Expander {
             Vec::from_iter(candidates.iter().map(|candidate| candidate.text.as_str()).filter(|text| !is_seed(text)));
         others.sort_unstable();
         others.dedup();
-        let (mut table, kept) = (Table::new(&seeds, others), KEPT.map(|kept| kept.max(count)));
+        let (mut table, kept) = (Table::new(&seeds, others), KEPT.map(|kept| kept.max(count.saturating_mul(2))));
         self.by_lists(&mut table)?;
         table.keep(kept[0], &self.weights);
         let mut class = self.by_members(&mut table)?;
@@ -118,9 +127,11 @@ impl Expander {
         let rivals = self.by_class(&mut table, &class)?;
         self.by_contexts(&mut table, candidates)?;
         let scores = self.by_rankings(&table);
-        let members = best(&scores, count)
-            .into_iter()
-            .map(|place| Member { text: table.candidates()[place].text.to_owned(), score: scores[place] });
+        let mut seen = HashSet::new();
+        let members = (best(&scores, scores.len()).into_iter())
+            .map(|place| Member { text: table.candidates()[place].text.to_owned(), score: scores[place] })
+            .filter(|member| seen.insert(singular(&member.text)))
+            .take(count);
         Ok(Expansion { class: class.name(), rivals, members: members.collect() })
     }
 

@@ -57,7 +57,10 @@ impl DocumentTask for FactFinder {
 
 impl FactFinder {
     fn objects(&self, subject: &str, label: &Label, places: &[Place]) -> Result<Vec<Triple>> {
-        let found = places.par_chunks(SLOTS_AT_ONCE).map(|places| {
+        let dealing = label.as_dealing();
+        let readings = std::iter::once(label).chain(&dealing);
+        let asked = readings.flat_map(|label| places.chunks(SLOTS_AT_ONCE).map(move |places| (label, places)));
+        let found = Vec::from_iter(asked).into_par_iter().map(|(label, places)| {
             let mut slots = Vec::from_iter(places.iter().map(|place| place.slot(subject, label)));
             self.judge.fill(&self.recipe, &mut slots)?;
             let fillers = slots
@@ -101,8 +104,7 @@ impl FactFinder {
 
 /// A bare name that Wikidata knows takes its wordings from there.
 fn worded(label: &Label) -> Label {
-    let is_bare = label.entry.templates.is_empty() && label.entry.questions.is_empty();
-    match WIKIDATA.relation_called(&label.name).filter(|_| is_bare) {
+    match WIKIDATA.relation_called(&label.name).filter(|_| label.entry.is_bare()) {
         Some(known) => Label { name: label.name.clone(), entry: label.entry.clone(), ..known.clone() },
         None => label.clone(),
     }

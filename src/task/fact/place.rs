@@ -5,10 +5,14 @@ use std::ops::Range;
 
 use crate::mode::{Filler, Slot, Term};
 use crate::schema::Label;
-use crate::syntax::Traits;
+use crate::syntax::{Lexicon, Reading, Traits};
 use crate::task::document::Parsed;
 use crate::task::labelled::{Kind, Mention};
 use crate::text::split_words;
+
+/// Sentences between a mention of a person and a pronoun for them.
+const MOST_SKIPPED: usize = 3;
+const GENDERS: Traits = Traits::MALE.with(Traits::FEMALE);
 
 /// A sentence that speaks of a subject.
 pub struct Place<'a> {
@@ -134,7 +138,7 @@ impl<'a> Index<'a> {
             places.push(place(*number, Some(words.clone()), naming.filter(|_| !is_named)));
             // The resolver leaves a pronoun open when in doubt, and the models may settle it.
             let next = named.get(rank + 1).map_or(self.sentences.len(), |next| next.0);
-            let open = (number + 1..next).map_while(|number| Some((number, self.open_pronoun(number)?)));
+            let open = self.open_pronouns(number + 1..next).into_iter();
             places.extend(open.map(|(number, words)| place(number, Some(words), naming)));
         }
         if places.is_empty() && is_about {
@@ -161,12 +165,34 @@ impl<'a> Index<'a> {
         spelt.or_else(|| akin().map(|phrase| (phrase.words.clone(), phrase.kind == Kind::Name)))
     }
 
-    fn open_pronoun(&self, number: usize) -> Option<Range<usize>> {
-        let is_open =
-            |phrase: &&Mention| self.sentences[number].entities.iter().all(|(word, _)| !phrase.words.contains(word));
-        let pronoun = self.phrases[number].iter().filter(|phrase| phrase.kind == Kind::Pronoun).find(is_open)?;
-        Some(pronoun.words.clone())
+    /// The first in each of `numbers`, while the talk may be of one subject. "He" and "she" reach past sentences of things.
+    fn open_pronouns(&self, numbers: Range<usize>) -> Vec<(usize, Range<usize>)> {
+        let (mut found, mut skipped) = (Vec::new(), 0);
+        for number in numbers {
+            let parsed = &self.sentences[number];
+            let is_open = |phrase: &&Mention| {
+                let form = parsed.sentence.text[phrase.bytes.clone()].to_lowercase();
+                phrase.kind == Kind::Pronoun
+                    && parsed.entities.iter().all(|(word, _)| !phrase.words.contains(word))
+                    && (skipped == 0 || Lexicon::of(parsed.language).traits(&form).any(GENDERS))
+            };
+            match self.phrases[number].iter().find(is_open) {
+                Some(pronoun) => found.push((number, pronoun.words.clone())),
+                None if skipped < MOST_SKIPPED && !has_person(parsed) => skipped += 1,
+                None => break,
+            }
+        }
+        found
     }
+}
+
+/// Whether a sentence has a word for a person, or a name that acts or is acted on.
+fn has_person(Parsed { sentence, passages, .. }: &Parsed) -> bool {
+    let is_person = |reading: &Reading, word| {
+        let is_actor = reading.is(word, Traits::PROPN) && !reading.is(word, Traits::HAS_MARKER | Traits::TIME);
+        is_actor || reading.is(word, GENDERS | Traits::ROLE | Traits::HONORIFIC | Traits::FULL_NAME)
+    };
+    passages.iter().any(|it| it.read(sentence, |reading, _| reading.tree.words().any(|word| is_person(reading, word))))
 }
 
 /// The name that a phrase refers to, or else its own text.
