@@ -18,6 +18,7 @@ pub struct Sentence {
     pub text: String,
     /// The bytes of each word within `text`: in order, not empty, not overlapping, at least one.
     pub word_bytes: Vec<Range<usize>>,
+    /// The mentions that the input marks in it.
     pub given: Option<Given>,
     /// Counting from 1, in a format that has pages.
     pub page: Option<u32>,
@@ -30,6 +31,7 @@ pub struct Sentence {
 pub struct Hints {
     /// What the task `fact` asks about.
     pub subject: Option<String>,
+    /// The relation that it asks for.
     pub relation: Option<String>,
     /// When the text was written.
     pub date: Option<String>,
@@ -66,6 +68,7 @@ impl Sentence {
         first..self.word_bytes.partition_point(|word| word.start < bytes.end)
     }
 
+    /// The sentence as a triple cites it.
     pub fn evidence(&self) -> Evidence {
         Evidence {
             index: self.index,
@@ -81,6 +84,7 @@ impl Sentence {
     }
 }
 
+#[doc(hidden)]
 pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
 }

@@ -11,12 +11,19 @@ pub const FORMAT_VERSION: u32 = 1;
 /// One fact, with its evidence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Triple {
+    /// [`FORMAT_VERSION`], when it was written.
     pub v: u32,
+    /// The task that gave it.
     pub task: Task,
+    /// The name of its document: a path, `FILE:LINE`, or a record's id.
     pub doc: Arc<str>,
+    /// The sentence that states it.
     pub sentence: Arc<Evidence>,
+    /// Whom or what it is about.
     pub subject: Argument,
+    /// The text's own words, or a schema's label.
     pub relation: Relation,
+    /// Empty for a clause that has none.
     pub object: Argument,
     /// The probability that the triple is right.
     pub score: f32,
@@ -29,6 +36,7 @@ pub struct Triple {
     /// Who says or believes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Argument>,
+    /// What it depends on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub condition: Option<Argument>,
     /// It is the model's idea of what is typical, and the text does not state it.
@@ -43,6 +51,7 @@ pub struct Triple {
     /// Counting from 1, in a format that has pages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
+    /// Only if the options ask for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explain: Option<Explanation>,
     /// The sentence's words, if the options ask to keep them. They are no part of the JSON form.
@@ -53,8 +62,11 @@ pub struct Triple {
 /// A word of a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
+    /// As the text spells it.
     pub text: String,
+    /// Its first code point.
     pub start: usize,
+    /// Just past its last.
     pub end: usize,
     /// Its class in Universal Dependencies.
     pub tag: &'static str,
@@ -91,6 +103,7 @@ impl Triple {
         }
     }
 
+    /// The triple in short, for the record of what `constraint` did.
     pub fn cited(&self, constraint: &str) -> Cited {
         let [subject, relation, object, constraint] =
             [self.subject.name(), &self.relation.text, self.object.name(), constraint].map(str::to_owned);
@@ -137,18 +150,25 @@ impl Task {
 /// The sentence that states a triple.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
+    /// Its place among the document's sentences, from 0.
     pub index: usize,
+    /// Its first code point.
     pub start: usize,
+    /// Just past its last.
     pub end: usize,
+    /// As the document has it.
     pub text: String,
 }
 
 /// A subject, object, source or condition. The empty object of a clause that has none has no offsets.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Argument {
+    /// Its words, or a label.
     pub text: String,
+    /// Its first code point. Absent if it is not in the text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start: Option<usize>,
+    /// Just past its last.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end: Option<usize>,
     /// The pieces, when the words are not adjacent. `text` joins them with spaces.
@@ -186,9 +206,13 @@ pub struct Decoding {
 /// Another triple, in short.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cited {
+    /// The name of its subject.
     pub subject: String,
+    /// Its relation.
     pub relation: String,
+    /// The name of its object.
     pub object: String,
+    /// The probability that it had.
     pub score: f32,
     /// The declaration that it is a premise of, or broke: a relation and its key, as in "before.transitive".
     pub constraint: String,
@@ -197,7 +221,9 @@ pub struct Cited {
 /// The words of a relation. An implied word, such as the "is" of an apposition, is in `text` and has no span.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Relation {
+    /// Its words, or a label.
     pub text: String,
+    /// The start and end of each run of its words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<[usize; 2]>,
 }
@@ -206,15 +232,20 @@ pub struct Relation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Modality {
+    /// The text asks it.
     Question,
+    /// It is, or depends on, a condition.
     Conditional,
+    /// Someone says or believes it.
     Reported,
+    /// It may be so.
     Possible,
 }
 
 /// How a triple was reached.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Explanation {
+    /// The steps of the search that found an open triple.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<ExplainedStep>,
     /// The sum of the steps' scores, by which the beam ordered the path.
@@ -234,6 +265,7 @@ pub struct Explanation {
 /// The attention between the words of a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AttentionGrid {
+    /// The words of both axes.
     pub words: Vec<String>,
     /// `[attending word][attended word]`, as a percentage of the row's highest.
     pub weights: Vec<Vec<u8>>,
@@ -244,13 +276,18 @@ pub struct AttentionGrid {
 pub struct ExplainedStep {
     /// The grammar's name for the step.
     pub step: String,
+    /// The word that it leaves.
     pub from: String,
+    /// The word that it reaches.
     pub to: String,
     /// The dependency label of the arc that the step follows, if it follows one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arc: Option<String>,
+    /// The parser's probability of that arc.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arc_probability: Option<f32>,
+    /// The attention between the two words.
     pub attention: f32,
+    /// What it adds to the path's score.
     pub score: f32,
 }

@@ -4,16 +4,19 @@ use crate::error::{Error, Result};
 use crate::model::ModelSource;
 use crate::syntax::Language;
 
+/// A pretrained model that t2t downloads unless it is given another.
 pub struct DefaultModel {
     /// A preset, a mode or a command, after the language's code unless that is English.
     pub uses: &'static [&'static str],
     /// `ID@REVISION`
     pub source: &'static str,
+    /// As its model card states it.
     pub licence: &'static str,
     /// Of its weights.
     pub mebibytes: usize,
 }
 
+/// Every default model.
 pub const CATALOGUE: [DefaultModel; 13] = [
     DefaultModel {
         uses: &["balanced", "fast", "attention", "embed"],

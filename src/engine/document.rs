@@ -17,17 +17,39 @@ use crate::triple::Triple;
 /// After this many foreign sentences in a row, a doubtful one is taken to be foreign too.
 const FOREIGN_RUN: usize = 2;
 
+/// One item of the stream that [`Engine::extract`](super::Engine::extract) gives.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Extracted {
     /// The triples of one sentence.
     Triples(Vec<Triple>),
     /// Follows a document of which some sentences, but not most, were skipped for their language.
-    Foreign { doc: Arc<str>, language: &'static str, sentences: usize },
+    Foreign {
+        /// The document's name.
+        doc: Arc<str>,
+        /// The commonest language among them.
+        language: &'static str,
+        /// How many were skipped.
+        sentences: usize,
+    },
     /// Follows all else of a document that had a sentence.
-    End { doc: Arc<str>, sentences: usize, not_prose: usize },
+    End {
+        /// The document's name.
+        doc: Arc<str>,
+        /// How many it had.
+        sentences: usize,
+        /// How many of those were skipped as not prose.
+        not_prose: usize,
+    },
     /// All that has been read so far has been given, so it is a good time to flush.
     /// There is no bookmark inside a document that the task reads whole.
-    Pause { sentences: usize, not_prose: usize, bookmark: Option<Bookmark> },
+    Pause {
+        /// How many the whole run has read.
+        sentences: usize,
+        /// How many of those were skipped as not prose.
+        not_prose: usize,
+        /// From where the run can be resumed.
+        bookmark: Option<Bookmark>,
+    },
 }
 
 /// What the tracker hands on.

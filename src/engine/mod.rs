@@ -20,6 +20,7 @@ mod whole;
 use std::sync::Arc;
 
 pub use crate::mode::Mode;
+pub use crate::model::{DeviceChoice, ModelSource, Precision};
 use crate::schema::SchemaFile;
 pub use catalogue::{CATALOGUE, DefaultModel, default_model, default_model_in};
 pub use document::Extracted;

@@ -25,12 +25,15 @@ static GERMAN: [&[u8]; 2] = built_in!("de");
 
 /// The files of a run, found and checked.
 pub struct Models {
+    #[doc(hidden)]
     pub head: Head,
+    #[doc(hidden)]
     pub encoder: Checkpoint,
     /// A head that the user trained may not have one yet.
     pub ranker: Option<Weights>,
     /// An encoder other than the head's, to supply the attention.
     pub attention: Option<Checkpoint>,
+    /// The device and the arithmetic.
     pub compute: Compute,
     pub(super) input_bytes: Option<u64>,
 }
@@ -81,6 +84,7 @@ impl Models {
         Ok(Self { head, encoder, ranker, attention: at_most_one(attention, "attention model")?, compute, input_bytes })
     }
 
+    #[doc(hidden)]
     pub fn parser(&self) -> Result<Parser> {
         Parser::load(&self.head, &self.encoder, &self.compute)
     }

@@ -68,6 +68,7 @@ pub struct Options {
     /// Turn a part off, to measure what it adds
     #[arg(long, value_enum, value_name = "PART")]
     pub without: Vec<Ablation>,
+    /// Which models run, and where.
     #[command(flatten)]
     pub models: ModelOptions,
 }
@@ -77,18 +78,22 @@ impl Options {
         self.models.preset == Preset::Deepex
     }
 
+    /// The style that applies, given or not.
     pub fn style(&self) -> Style {
         self.style.unwrap_or_default()
     }
 
+    /// The least score of an open triple, given or not.
     pub fn min_score(&self) -> f32 {
         self.min_score.unwrap_or(if self.is_deepex() { 0.0 } else { self.style().default_min_score() })
     }
 
+    /// The most open triples of a sentence, if there is a limit.
     pub fn top_k(&self) -> Option<usize> {
         self.top_k.map(NonZeroUsize::get).or(self.is_deepex().then_some(DEEPEX_TOP_K))
     }
 
+    /// The width of the search, given or not.
     pub fn beam(&self) -> usize {
         self.beam.map_or(if self.is_deepex() { DEEPEX_BEAM } else { DEFAULT_BEAM }, NonZeroUsize::get)
     }
@@ -99,10 +104,12 @@ fn language(text: &str) -> Result<Option<Language>, &'static str> {
     (text != "auto").then(|| clap::ValueEnum::from_str(text, true).or(Err("give auto, en or de"))).transpose()
 }
 
+#[doc(hidden)]
 pub fn probability(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|score| (0.0..=1.0).contains(score)).ok_or("give a number from 0 to 1")
 }
 
+/// A part of open extraction that can be turned off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Ablation {
     /// Score steps by their arcs alone
@@ -146,10 +153,12 @@ impl ModelOptions {
         self.lang.unwrap_or_default()
     }
 
+    /// The same options, for one language.
     pub fn in_language(&self, language: Language) -> Self {
         Self { lang: Some(language), ..self.clone() }
     }
 
+    /// The number of threads, given or not.
     pub fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
@@ -185,6 +194,7 @@ impl ModelOptions {
     }
 }
 
+/// The trade between speed and accuracy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Preset {
     /// The cheapest model
@@ -198,8 +208,10 @@ pub enum Preset {
     Deepex,
 }
 
+/// What a model is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// A syntax head from `t2t train`.
     Syntax,
     /// `Auto` stands for the mode that the run has chosen.
     Mode(Mode),
@@ -208,7 +220,9 @@ pub enum Role {
 /// A model and its part, written `[ROLE=]SOURCE`.
 #[derive(Clone, Debug)]
 pub struct ModelChoice {
+    /// What it is used for.
     pub role: Role,
+    /// A hub's id or a folder.
     pub source: ModelSource,
 }
 

@@ -39,6 +39,7 @@ impl Task {
         Mode::value_variants().iter().copied().filter(is_offered).collect()
     }
 
+    /// What a bare list of labels holds for this task.
     pub fn label_kind(self) -> LabelKind {
         if matches!(self, Self::Relation | Self::Fact) { LabelKind::Relation } else { LabelKind::Entity }
     }

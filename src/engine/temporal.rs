@@ -52,6 +52,7 @@ fn labels(options: &Options) -> Result<BTreeSet<String>> {
 }
 
 impl ModelOptions {
+    #[doc(hidden)]
     pub fn entailment(&self, compute: &Compute) -> Result<Entailment> {
         Entailment::load(&self.with_default_role(Mode::Nli).source_for(Mode::Nli)?, compute)
     }

@@ -26,16 +26,22 @@ const SUPPORT_BIAS: f32 = 2.0;
 /// The log-odds by which a text must add to "the subject has some such object", which is often true of anything.
 const OTHER_OBJECT_LEAD: f32 = 2.5;
 
+/// What a text says of a triple.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
+    /// It states or implies the triple.
     Supported,
+    /// It rules the triple out.
     Contradicted,
+    /// It does neither.
     Silent,
 }
 
+/// The judgement of one triple.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
+    /// What the text says of it.
     pub verdict: Verdict,
     /// The probability that the text supports the triple.
     pub score: f32,
@@ -55,6 +61,7 @@ struct Hypothesis {
     open: String,
 }
 
+/// Checks given triples against a text.
 pub struct Verifier {
     support: Entailment,
     /// Where `support` has only two labels.
@@ -67,6 +74,7 @@ pub struct Verifier {
 }
 
 impl Verifier {
+    /// Loads the models. A schema supplies the wordings of its relations.
     pub fn new(options: &ModelOptions, schema: Option<Schema>) -> Result<Self> {
         let (options, compute) = (options.with_default_role(Mode::Nli), options.compute(None)?);
         let support = Entailment::load(&options.source_for(Mode::Nli)?, &compute)?;
@@ -81,6 +89,7 @@ impl Verifier {
         })
     }
 
+    /// One finding for each (subject, relation, object), in order.
     pub fn verify(&self, text: &str, triples: &[[String; 3]]) -> Result<Vec<Finding>> {
         let language = Language::of_words(text.split(|c: char| !c.is_alphabetic()));
         if language != Language::English && language != self.language {

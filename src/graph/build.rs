@@ -43,9 +43,12 @@ impl From<Task> for Shape {
     }
 }
 
+/// Gathers triples, in any order, for a [`Graph`].
 #[derive(Default)]
 pub struct Builder {
+    /// The user's entities, to which names are linked.
     pub entities: Entities,
+    /// The user's corrections of merges.
     pub overrides: Overrides,
     evidence: Vec<Evidence>,
 }
@@ -59,12 +62,14 @@ struct Link {
 }
 
 impl Builder {
+    /// Adds a triple, in the shape that its task gives it.
     pub fn add(&mut self, triple: &Triple) {
         // A temporal triple's object has a type if it is a time, which fills a role of the event.
         let is_time = triple.task == Task::Temporal && triple.object.kind.is_some();
         self.add_as(triple, if is_time { Shape::Event } else { triple.task.into() });
     }
 
+    /// Adds a triple in a given shape, whatever its task.
     pub fn add_as(&mut self, triple: &Triple, shape: Shape) {
         let last = self.evidence.last();
         let mention = |argument: &Argument| {
@@ -97,6 +102,7 @@ impl Builder {
         });
     }
 
+    /// Merges mentions into nodes, and triples into edges.
     pub fn build(self) -> Graph {
         let Self { entities, overrides, evidence } = self;
         let mut order = Vec::from_iter(0..evidence.len());

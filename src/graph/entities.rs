@@ -18,6 +18,7 @@ const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// How far down a title may push the header.
 const HEAD_ROWS: usize = 20;
 
+/// The user's own entities, with their ids, aliases and descriptions.
 #[derive(Default)]
 pub struct Entities {
     entities: Vec<Entity>,

@@ -25,6 +25,7 @@ pub use overrides::Overrides;
 use crate::triple::{self, Modality};
 use crate::value::Value;
 
+/// Merged nodes and edges, with the triples that they came from.
 #[derive(Debug, Default)]
 pub struct Graph {
     /// In order of id.
@@ -37,15 +38,20 @@ pub struct Graph {
     pub warnings: Vec<String>,
 }
 
+/// What one or more mentions stand for.
 #[derive(Debug)]
 pub struct Node {
+    /// The same in every graph that has this node.
     pub id: Arc<str>,
+    /// The name to show.
     pub label: Arc<str>,
+    /// What it stands for.
     pub kind: Kind,
     /// The other ways in which the texts name it, without pronouns.
     pub aliases: Box<[Arc<str>]>,
     /// The labels that schema tasks gave its mentions.
     pub types: Box<[Arc<str>]>,
+    /// The date or quantity that it spells.
     pub value: Option<Box<Value>>,
 }
 
@@ -56,28 +62,35 @@ pub enum Kind {
     Linked,
     /// A term such as "insulin".
     Concept,
+    /// A proper name.
     Name,
     /// The label of a type.
     Type,
+    /// An event of the tasks `event` and `temporal`.
     Event,
     /// A date or quantity, or the empty object of a clause that has none.
     Value,
     /// Words whose meaning depends on their document, such as "the company".
     Phrase,
+    /// A pronoun whose referent is unknown.
     Pronoun,
 }
 
 impl Kind {
+    /// As the exports write it.
     pub fn name(self) -> &'static str {
         ["linked", "concept", "name", "type", "event", "value", "phrase", "pronoun"][self as usize]
     }
 }
 
+/// All the triples that say one thing of two nodes.
 #[derive(Debug)]
 pub struct Edge {
+    /// The same in every graph that has this edge.
     pub id: Box<str>,
     /// An index into `Graph::nodes`, as is `object`.
     pub subject: usize,
+    /// The node that it leads to.
     pub object: usize,
     /// The one form of all its paraphrases, with no negation.
     pub relation: Arc<str>,
@@ -85,7 +98,9 @@ pub struct Edge {
     pub label: Arc<str>,
     /// The probability that at least one of its distinct sentences was read rightly.
     pub score: f32,
+    /// The texts deny it.
     pub negated: bool,
+    /// Absent when the texts assert it.
     pub modality: Option<Modality>,
     /// Another edge says otherwise.
     pub contradiction: bool,
@@ -99,6 +114,7 @@ impl Edge {
         !self.negated && self.modality.is_none()
     }
 
+    /// Its modality, as the exports write it.
     pub fn modality_name(&self) -> Option<&'static str> {
         self.modality.map(|modality| ["question", "conditional", "reported", "possible"][modality as usize])
     }
@@ -112,16 +128,25 @@ impl Edge {
 /// What the graph keeps of a triple.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Evidence {
+    /// The name of its document.
     pub doc: Arc<str>,
+    /// Counting from 1, in a format that has pages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
+    /// The sentence that states it.
     pub sentence: Arc<triple::Evidence>,
+    /// The subject's words there.
     pub subject: Mention,
+    /// In the text's own words.
     pub relation: Arc<str>,
+    /// The object's words there.
     pub object: Mention,
+    /// The probability that the triple is right.
     pub score: f32,
+    /// Who says or believes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Arc<str>>,
+    /// What it depends on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub condition: Option<Arc<str>>,
     #[serde(skip)]
@@ -134,12 +159,16 @@ pub struct Evidence {
     group: Option<usize>,
 }
 
+/// Where a triple's subject or object stands.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Mention {
+    /// In code points of the document.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start: Option<usize>,
+    /// Just past its last code point.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end: Option<usize>,
+    /// As the triple has it.
     pub text: Arc<str>,
     #[serde(skip)]
     entity: Option<Arc<str>>,

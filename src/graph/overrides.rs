@@ -11,6 +11,7 @@ use super::name::Name;
 use crate::error::{Error, Result};
 use crate::io::open_text;
 
+/// Rules that merge or split nodes.
 #[derive(Default)]
 pub struct Overrides {
     place: String,
@@ -41,6 +42,7 @@ pub(super) struct Rule {
 }
 
 impl Overrides {
+    /// Reads a TOML file of `merge` and `split` rules.
     pub fn open(path: &Path) -> Result<Self> {
         let (place, mut text) = (path.display().to_string(), String::new());
         open_text(path)?.read_to_string(&mut text).map_err(|error| Error::input(&place, error))?;

@@ -7,6 +7,7 @@ mod lines;
 mod list;
 mod open;
 mod options;
+#[doc(hidden)]
 pub mod parse;
 mod read;
 mod reader;

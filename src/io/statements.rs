@@ -12,10 +12,14 @@ use crate::error::Result;
 
 const EXPECTED: &str = r#"write "triples": [["subject", "relation", "object"]]"#;
 
+/// A text, and the triples to check against it.
 #[derive(Clone, Debug)]
 pub struct Statements {
+    /// Its id, or else its file and line.
     pub doc: String,
+    /// The text itself.
     pub text: String,
+    /// Each a subject, a relation and an object.
     pub triples: Vec<[String; 3]>,
 }
 

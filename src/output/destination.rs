@@ -16,6 +16,7 @@ const MOST_LINKS: usize = 40;
 /// What a path given for output turns out to be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
+    /// Standard output.
     Stdout,
     /// A pipe, a device or an open descriptor, which can only be written in place.
     Stream(PathBuf),
@@ -110,6 +111,7 @@ impl Destination {
         Error::output(&self.place, error)
     }
 
+    /// Flushes, and puts a file in place. Until then an earlier file of that name is untouched.
     pub fn finish(mut self) -> Result<()> {
         let replace = |(draft, target): &(Draft, PathBuf)| draft.replace(target);
         self.out.flush().and_then(|()| self.pending.iter().try_for_each(replace)).map_err(|error| self.failed(error))
@@ -127,6 +129,7 @@ impl Write for Destination {
 }
 
 /// A destination that one thread finishes, and that another writes through a [`sink`](Self::sink).
+#[doc(hidden)]
 pub struct SharedDestination(Sink);
 
 /// Empty once the destination is finished or given up.

@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 const INTERVALS: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(5)];
 const CHECKPOINTS_SO_FAR: u32 = 50;
 
+#[doc(hidden)]
 pub struct Journal {
     path: PathBuf,
     format: OutputFormat,

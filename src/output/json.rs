@@ -7,6 +7,7 @@ use serde_json::ser::{Formatter, Serializer};
 
 use super::table::is_terminal_control;
 
+/// Writes a value as one line of JSON.
 pub fn write_json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     value.serialize(&mut Serializer::with_formatter(&mut *out, OneLine))?;
     out.write_all(b"\n")

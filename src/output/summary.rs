@@ -4,18 +4,22 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
+/// The counts of a run. It displays as the line that ends `t2t extract`.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Summary {
     /// Those that had a sentence.
     pub documents: usize,
+    /// Those read, skipped or not.
     pub sentences: usize,
     /// Those written.
     pub triples: usize,
     /// Sentences that were skipped, for each reason.
     pub not_prose: usize,
+    /// Sentences that were skipped for their language.
     pub foreign: usize,
     /// Triples that the format cannot mark as no fact.
     pub left_out: usize,
+    /// Documents and files that failed.
     pub errors: usize,
 }
 

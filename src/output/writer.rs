@@ -36,6 +36,7 @@ impl OutputFormat {
     /// The endings that [`from_path`](Self::from_path) knows, for messages.
     pub const ENDINGS: &str = ".jsonl, .csv, .tsv, .parquet or .txt";
 
+    /// By the ending of a file's name.
     pub fn from_path(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "jsonl" | "ndjson" => Some(Self::Jsonl),
@@ -98,6 +99,7 @@ impl<W: Write> TripleWriter<W> {
         Ok(triples.len())
     }
 
+    /// Hands on what has been written so far.
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
@@ -110,6 +112,7 @@ impl<W: Write> TripleWriter<W> {
         self.flush()
     }
 
+    /// The writer underneath.
     pub fn get_ref(&self) -> &W {
         self.out.get_ref()
     }

@@ -6,9 +6,12 @@ use crate::error::Result;
 /// The share of the content-free score that is taken away, where no training facts choose it.
 const UNTRAINED_BLANK: f32 = -0.5;
 
+/// Templates that answer together.
 #[derive(Clone, Debug)]
 pub struct Ensemble {
+    /// Each with one slot, if there are several.
     pub templates: Vec<Template>,
+    /// How their answers are weighed.
     pub mix: Mix,
 }
 

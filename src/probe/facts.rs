@@ -7,12 +7,16 @@ use serde::Deserialize;
 use crate::error::Result;
 use crate::io::parse::read_json_lines;
 
+/// A subject and its true object.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Fact {
+    /// What `[X]` stands for.
     #[serde(rename = "sub_label", alias = "subject")]
     pub subject: String,
+    /// The right answer.
     #[serde(rename = "obj_label", alias = "object")]
     pub object: String,
+    /// Its id or name, in a file of several.
     #[serde(rename = "predicate_id", alias = "relation")]
     pub relation: Option<String>,
     #[serde(default)]
@@ -34,6 +38,7 @@ impl Fact {
     }
 }
 
+/// Reads JSON Lines of `sub_label` and `obj_label`, or `subject` and `object`.
 pub fn read_facts(path: &Path) -> Result<Vec<Fact>> {
     let mut facts = Vec::new();
     read_json_lines(path, |fact| {

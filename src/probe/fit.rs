@@ -19,7 +19,9 @@ const RATE: f32 = 0.03;
 /// Of the squared weights, against the loss summed over the facts.
 const PENALTY: f32 = 1.0;
 
+/// What was learnt from known facts.
 pub struct Training {
+    /// The chosen templates, weighed and calibrated.
     pub ensemble: Ensemble,
     /// The same templates, weighed with no calibration.
     pub uncalibrated: Mix,

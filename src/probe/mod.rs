@@ -46,6 +46,7 @@ pub struct Prober {
 pub enum Choices<'a> {
     /// Single pieces, by their numbers. A causal model sees only what precedes the slot.
     Vocabulary,
+    /// These texts, and what is added up for each.
     Listed(&'a [String], Scoring),
 }
 
@@ -75,6 +76,7 @@ impl Prober {
         Ok(Self { name: source.to_string(), model, threads, twins: OnceLock::new() })
     }
 
+    /// Whether it reads from left to right only.
     pub fn is_causal(&self) -> bool {
         matches!(self.model, LanguageModel::Causal(_))
     }

@@ -11,18 +11,24 @@ use crate::odds::normalise;
 /// Subjects whose readings are held at a time.
 const SUBJECTS_AT_ONCE: usize = 64;
 
+/// What to ask of a model, for any number of subjects.
 #[derive(Clone, Debug)]
 pub struct Question {
+    /// The templates.
     pub ensemble: Ensemble,
+    /// A passage that the model reads first, or nothing.
     pub context: String,
     /// Without any, answers come from the vocabulary.
     pub candidates: Vec<String>,
+    /// What is added up for a candidate.
     pub scoring: Scoring,
     /// In each slot of an answer from the vocabulary.
     pub most_pieces: usize,
+    /// The number of answers to give.
     pub top_k: usize,
 }
 
+/// What a model says for one subject.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Reply {
     /// Best first.

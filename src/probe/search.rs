@@ -16,6 +16,7 @@ const PROPOSALS: usize = 200;
 const MOST_COMBINATIONS: usize = 10_000;
 const MOST_PATTERNS: usize = 64;
 
+/// One way to fill a cloze.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Answer {
     /// With several slots, their texts with commas between.
@@ -25,6 +26,7 @@ pub struct Answer {
     pub parts: Vec<String>,
     /// The model's own, or where fillings are compared, this one's share among them.
     pub probability: f32,
+    /// The natural logarithm of the model's own probability.
     pub log_probability: f32,
 }
 

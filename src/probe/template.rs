@@ -26,6 +26,7 @@ pub struct Cloze {
 }
 
 impl Cloze {
+    /// The number of gaps.
     pub fn slots(&self) -> usize {
         self.parts.len() - 1
     }
@@ -64,10 +65,12 @@ impl fmt::Display for Template {
 }
 
 impl Template {
+    /// Whether it has an `[X]`.
     pub fn has_subject(&self) -> bool {
         self.parts.iter().any(|part| part.contains(SUBJECT))
     }
 
+    /// The number of gaps.
     pub fn slots(&self) -> usize {
         self.parts.len() - 1
     }
@@ -142,6 +145,7 @@ impl TemplateSet {
         Some((name, templates))
     }
 
+    /// The id of each relation.
     pub fn relations(&self) -> impl Iterator<Item = &str> {
         self.by_relation.keys().map(String::as_str)
     }

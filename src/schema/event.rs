@@ -18,34 +18,53 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+/// A type of event. `docs/events.md` has an example.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct EventEntry {
+    /// What completes "This text mentions ...".
     pub description: Option<String>,
+    /// Trigger words. `*` stands for any letters, or alone for a few words.
     #[serde(skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
+    /// Sentences of which one must follow from the text, in place of the description.
     #[serde(skip_serializing_if = "is_default")]
     pub hypotheses: Vec<String>,
+    /// A sentence with each role in braces.
     pub template: Option<String>,
+    /// The sentence as a whole states the event.
     #[serde(skip_serializing_if = "is_default")]
     pub whole_sentence: bool,
+    /// The least score, in place of 0.5.
     pub threshold: Option<f64>,
+    /// By name.
     #[serde(skip_serializing_if = "is_default")]
     pub roles: BTreeMap<String, RoleEntry>,
 }
 
+/// A role of an event.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RoleEntry {
+    /// The allowed entity types, with their descendants.
     pub types: Option<Vec<String>>,
+    /// For `qa`. They may have `{trigger}`.
     pub questions: Option<Vec<String>>,
+    /// Statements with `{argument}`, for `nli` and `generate`.
     pub templates: Option<Vec<String>>,
+    /// What its argument may be to the trigger.
     pub grammar: Option<Vec<Function>>,
+    /// Words before the argument, or around `{argument}`.
     pub cues: Option<Vec<String>>,
+    /// A regular expression, whose matches are the only candidates.
     pub pattern: Option<String>,
+    /// Another role, whose argument this one may share or lie in.
     pub part_of: Option<String>,
+    /// It may have more than one argument.
     pub several: Option<bool>,
+    /// An event without it is dropped.
     pub required: Option<bool>,
+    /// The least score, in place of 0.5.
     pub threshold: Option<f64>,
 }
 
@@ -53,19 +72,26 @@ pub struct RoleEntry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Function {
+    /// Who or what acts.
     Subject,
+    /// Who or what is acted on.
     Object,
     /// The subject of a verb that has no object.
     Intransitive,
+    /// When it happens.
     Time,
 }
 
+/// A sequence of events that make up a larger one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProcessEntry {
+    /// What it is, in words.
     pub description: Option<String>,
+    /// The types of event that count towards it. None means any.
     #[serde(skip_serializing_if = "is_default")]
     pub steps: Vec<String>,
+    /// The least score, in place of 0.5.
     pub threshold: Option<f64>,
 }
 
@@ -120,6 +146,7 @@ impl RoleEntry {
         }
     }
 
+    /// Its `pattern`, compiled.
     pub fn regex(&self) -> Result<Option<Regex>, regex::Error> {
         self.pattern.as_ref().map(|text| RegexBuilder::new(text).case_insensitive(true).build()).transpose()
     }

@@ -14,15 +14,19 @@ use crate::syntax::Language;
 /// A hypothesis has to share a model's window with its text.
 const LONGEST_WORDING: usize = 400;
 
+/// A schema as its TOML file has it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SchemaFile {
     /// Of the wordings of its events.
     pub language: Option<Language>,
+    /// The entity types, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub entities: BTreeMap<String, Entry>,
+    /// The relations, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub relations: BTreeMap<String, Entry>,
+    /// The types of event, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub events: BTreeMap<String, EventEntry>,
     /// Wordings that a role has in every event type that lists it.
@@ -37,31 +41,46 @@ pub struct SchemaFile {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Entry {
+    /// Helps the shortlist and the `embed` mode.
     pub description: Option<String>,
+    /// Of a type: a broader one.
     pub parent: Option<String>,
+    /// The types that a relation allows for its subject. None means any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub subject: Vec<String>,
+    /// The same for its object.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub object: Vec<String>,
+    /// Other wordings of its name.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
+    /// Hypotheses with `{subject}`, and for a relation `{object}`. The best one counts.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub templates: Vec<String>,
+    /// For `qa`. A relation's have `{subject}`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<String>,
+    /// A to B gives B to A.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub symmetric: bool,
+    /// A to B rules out B to A.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub asymmetric: bool,
+    /// A to B and B to C give A to C.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub transitive: bool,
+    /// A subject has one object.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub functional: bool,
+    /// Another relation, which holds the other way round wherever this one holds.
     pub inverse: Option<String>,
+    /// Relations that cannot hold of the same subject and object.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub excludes: Vec<String>,
+    /// Chains of one or two relations that give this one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub implied_by: Vec<Vec<String>>,
+    /// The least score, in place of 0.5.
     pub threshold: Option<f64>,
 }
 
@@ -69,6 +88,7 @@ pub struct Entry {
 type Fault = (&'static str, String);
 
 impl SchemaFile {
+    /// Reads and checks TOML. Errors name `place` and a line.
     pub fn parse(place: &str, text: &str) -> Result<Self> {
         let line = |byte: usize| text[..byte].matches('\n').count() + 1;
         let at = |byte: usize, cause: &str| Error::input(format!("{place}:{}", line(byte)), cause);
@@ -159,6 +179,7 @@ impl SchemaFile {
     }
 }
 
+#[doc(hidden)]
 pub fn check_name(name: &str) -> Result<(), String> {
     let is_words =
         name.contains(char::is_alphanumeric) && !name.contains(['{', '}']) && name.len() <= LONGEST_WORDING / 2;

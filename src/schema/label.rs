@@ -3,28 +3,34 @@
 use super::{Entry, Form, Wording};
 use crate::text::Language;
 
+/// An entity type or a relation, with its wordings for every mode.
 #[derive(Clone, Debug)]
 pub struct Label {
     /// Its place among all the schema's labels.
     pub index: usize,
     /// As the schema spells it.
     pub name: String,
+    /// What the schema says of it.
     pub entry: Entry,
     /// Its name as plain words, then its aliases.
     pub aliases: Vec<String>,
+    /// Its name with its description, for embedding.
     pub gloss: String,
     /// It holds if any of these does.
     pub templates: Vec<String>,
     /// Other ways to say the first template.
     pub paraphrases: Vec<String>,
+    /// For `qa`.
     pub questions: Vec<String>,
     /// Texts whose `{mask}` stands for `key_word`.
     pub clozes: Vec<String>,
+    /// The word that carries its meaning.
     pub key_word: String,
     /// Absent for an entity type.
     pub form: Option<Form>,
     /// It is the parent of another type.
     pub is_parent: bool,
+    /// That of its wordings.
     pub language: Language,
 }
 
@@ -33,6 +39,7 @@ impl Label {
         Self::new(wording, index, name, entry, None)
     }
 
+    /// A relation that is worded in English.
     pub fn relation(index: usize, name: &str, entry: &Entry) -> Self {
         Self::worded_relation(Wording::english(), index, name, entry)
     }
@@ -101,6 +108,7 @@ impl Entry {
 
 /// What a template's placeholders stand for.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(hidden)]
 pub struct Slots<'a> {
     pub subject: &'a str,
     pub object: &'a str,
@@ -136,6 +144,7 @@ pub(super) fn placeholders(template: &str) -> impl Iterator<Item = &str> {
 }
 
 /// In one pass, so that braces in a value stay text. A placeholder with no value stays too.
+#[doc(hidden)]
 pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
     let mut parts = template.split('{');
     let mut text = parts.next().unwrap_or_default().to_owned();

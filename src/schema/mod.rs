@@ -22,6 +22,7 @@ macro_rules! built_in {
     ($($folder:literal: $($name:literal)*;)*) => { [$($(($name, include_str!(concat!("../../", $folder, "/", $name, ".toml")))),*),*] };
 }
 
+/// The name and the TOML of each built-in schema.
 pub const BUILT_IN: [(&str, &str); 19] = built_in!(
     "prompts/schemas": "general" "general-de" "conll04" "fewrel" "semeval" "tacred" "ufet"
     "crossner-ai" "crossner-literature" "crossner-music" "crossner-politics" "crossner-science"
@@ -29,16 +30,21 @@ pub const BUILT_IN: [(&str, &str); 19] = built_in!(
     "templates": "wikidata" "commonsense";
 );
 
+/// Which table of a schema a label belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LabelKind {
+    /// A type of mention.
     Entity,
+    /// A relation between two mentions.
     Relation,
 }
 
 /// Labels are in order of name, so that the order in which a user lists them changes nothing.
 #[derive(Clone, Debug)]
 pub struct Schema {
+    /// The entity types.
     pub entities: Vec<Label>,
+    /// The relations.
     pub relations: Vec<Label>,
     /// Broad types that are never given out.
     pub background: Vec<Label>,
@@ -72,6 +78,7 @@ impl SchemaFile {
         Ok(file)
     }
 
+    /// The entity types or the relations, by name.
     pub fn entries_mut(&mut self, kind: LabelKind) -> &mut BTreeMap<String, Entry> {
         match kind {
             LabelKind::Entity => &mut self.entities,
@@ -81,6 +88,7 @@ impl SchemaFile {
 }
 
 impl Schema {
+    /// Words every label in English.
     pub fn new(file: &SchemaFile) -> Self {
         Self::worded(Wording::english(), file)
     }

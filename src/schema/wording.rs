@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::text::{Language, WordList};
 
 #[derive(Deserialize)]
+#[doc(hidden)]
 pub struct Wording {
     #[serde(default)]
     pub(super) language: Language,

@@ -13,8 +13,11 @@ const LONGEST_MENTION: usize = 600;
 /// In code points.
 #[derive(Clone, Debug, Deserialize)]
 pub struct GivenMention {
+    /// Its first code point.
     pub start: usize,
+    /// Just past its last.
     pub end: usize,
+    /// Its type, if that is known.
     #[serde(rename = "type")]
     pub kind: Option<String>,
 }

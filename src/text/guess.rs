@@ -63,9 +63,11 @@ fn is_german(word: &str) -> bool {
 }
 
 /// Follows sentences in order.
+#[doc(hidden)]
 pub struct Guesser {
     /// What the user says the text is in.
     pub chosen: Option<Language>,
+    /// The language of the sentence before.
     pub last: Language,
 }
 

@@ -7,17 +7,21 @@ use super::guess::Evidence;
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
 )]
+/// A language that t2t reads.
 pub enum Language {
+    /// English
     #[default]
     #[serde(rename = "en")]
     #[value(name = "en")]
     English,
+    /// German
     #[serde(rename = "de")]
     #[value(name = "de")]
     German,
 }
 
 impl Language {
+    /// In the order of the variants.
     pub const ALL: [Self; 2] = [Self::English, Self::German];
 
     /// In English.

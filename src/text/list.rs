@@ -7,6 +7,7 @@ use serde::Deserialize;
 /// Words that a data file gives as one string, with white space between them.
 #[derive(Deserialize)]
 #[serde(from = "String")]
+#[doc(hidden)]
 pub struct WordList(HashSet<String>);
 
 impl From<String> for WordList {

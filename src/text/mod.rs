@@ -19,7 +19,6 @@ pub(crate) use colour::masked;
 pub use given::{GivenMention, with_mentions};
 pub use guess::Guesser;
 pub use language::Language;
-#[doc(hidden)]
 pub use list::WordList;
 pub use normal::normal_form;
 pub use screen::{Verdict, leans_foreign, screen, screen_in};

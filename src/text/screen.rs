@@ -23,6 +23,7 @@ const BLOB_BYTES: usize = 100;
 /// What kind of text a sentence is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
+    /// It is read.
     Prose,
     /// A table, code, markup, a log, a reference or a piece of a huge list.
     NotProse,

@@ -70,6 +70,7 @@ pub struct SentenceSplitter {
 }
 
 impl SentenceSplitter {
+    /// For one document of this name.
     pub fn new(doc: Arc<str>) -> Self {
         Self {
             doc,

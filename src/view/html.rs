@@ -31,6 +31,7 @@ const SCRIPT: &str = templates!(
     "app.js"
 );
 
+/// Writes the page, with its scripts and data inside.
 pub fn write_html(data: &Data, out: impl Write) -> io::Result<()> {
     write(data, STYLE, templates!("main.js"), "'none'", out)
 }

@@ -82,6 +82,7 @@ pub struct Page {
 }
 
 impl Page {
+    /// Adds a triple. Fails if the page would grow past its limit.
     pub fn add(&mut self, triple: Triple) -> Result<()> {
         self.graph.add(&triple);
         let Data { documents, sentences, .. } = &mut self.data;
@@ -159,10 +160,12 @@ impl Page {
         })
     }
 
+    /// Whether it has no triple.
     pub fn is_empty(&self) -> bool {
         self.data.triples.is_empty()
     }
 
+    /// All that [`write_html`](super::write_html) needs.
     pub fn finish(self, title: String) -> Data {
         let mut graph = self.graph.build();
         let warnings = std::mem::take(&mut graph.warnings);

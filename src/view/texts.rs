@@ -10,9 +10,11 @@ use crate::io::open_text;
 
 const EXPECTED: &str = r#"give lines of {"id": "a", "text": "..."}, as `t2t extract --text-out` writes"#;
 
+/// A document's whole text, to show around its triples.
 pub struct Text {
     /// The `doc` of its triples.
     pub id: String,
+    /// That which their offsets refer to.
     pub text: String,
 }
 

@@ -125,8 +125,7 @@ impl Scoring {
             (self.task == Task::Event || !triple.negated)
                 && triple.score >= min_score.or_else(own).unwrap_or(DEFAULT_THRESHOLD)
         };
-        let mut by_doc: BTreeMap<&str, Vec<&Triple>> = BTreeMap::new();
-        triples.iter().filter(passes).for_each(|triple| by_doc.entry(&triple.doc).or_default().push(triple));
+        let by_doc = crate::eval::by_document(triples.iter().filter(passes));
         let tally = |record: &LabelledRecord| {
             let mut own = by_doc.get(record.id.as_str()).cloned().unwrap_or_default();
             own.sort_by(|one, other| other.score.total_cmp(&one.score));

@@ -12,6 +12,7 @@ pub use rdf::Base;
 
 use super::{Edge, Evidence, Graph};
 
+/// How a graph is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// RDF as Turtle (.ttl)
@@ -31,6 +32,7 @@ pub enum Format {
 }
 
 impl Format {
+    /// By the ending of a file's name.
     pub fn of_path(path: &Path) -> Option<Self> {
         match &*path.extension()?.to_str()?.to_ascii_lowercase() {
             "ttl" => Some(Self::Turtle),

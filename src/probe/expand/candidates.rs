@@ -23,8 +23,10 @@ const MOST_CONTEXTS: usize = 3;
 /// Characters on each side of a mention.
 const CONTEXT_SIDE: usize = 60;
 
+/// Something that may belong to the class.
 #[derive(Clone, Debug, Default)]
 pub struct Candidate {
+    /// Its name.
     pub text: String,
     /// Sentences of a corpus, with a slot where it stood.
     pub contexts: Vec<Cloze>,

@@ -63,6 +63,7 @@ fn singular(text: &str) -> String {
     if last.contains(char::is_uppercase) { text.to_owned() } else { start.to_owned() + &lemma(last, "NOUN") }
 }
 
+/// The models that grow seeds into their class.
 pub struct Expander {
     profiler: Profiler,
     vectors: Vectors,
@@ -70,8 +71,10 @@ pub struct Expander {
     weights: Weights,
 }
 
+/// A class, as its seeds suggest it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Expansion {
+    /// Its name.
     pub class: String,
     /// The classes that it was told apart from.
     pub rivals: Vec<String>,
@@ -79,8 +82,10 @@ pub struct Expansion {
     pub members: Vec<Member>,
 }
 
+/// A candidate that was ranked.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Member {
+    /// As the candidate spells it.
     pub text: String,
     /// 1 if every ranking put it first. It is no probability.
     pub score: f32,
@@ -100,6 +105,7 @@ impl Expander {
         Ok(Self { profiler, vectors: options.vectors()?, embeddings: HashMap::new(), weights })
     }
 
+    /// That of the language model.
     pub fn name(&self) -> &str {
         &self.profiler.prober.name
     }

@@ -6,6 +6,7 @@ use super::{Constraints, Declaration, Rule};
 
 /// A relation between two different things, which the caller numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(hidden)]
 pub struct Fact {
     pub relation: usize,
     pub pair: [usize; 2],
@@ -18,6 +19,7 @@ impl Fact {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub enum Origin {
     /// With the caller's number for it.
     Asserted(usize),
@@ -27,6 +29,7 @@ pub enum Origin {
 
 /// Some assertions that cannot all hold.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Clash {
     pub assertions: BTreeSet<usize>,
     /// The one that they break.
@@ -35,6 +38,7 @@ pub struct Clash {
     pub declarations: BTreeSet<Declaration>,
 }
 
+#[doc(hidden)]
 pub struct Closure<'a> {
     constraints: &'a Constraints,
     /// Whether a chain may conclude a fact.

@@ -34,6 +34,7 @@ pub enum Rule {
 pub type Declaration = (usize, &'static str);
 
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Constraints {
     names: Vec<String>,
     /// By relation: the rules that a fact of it may set off.
