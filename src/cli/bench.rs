@@ -70,6 +70,8 @@ enum Benchmark {
     Mctaco,
     /// Which of two names a pronoun refers to
     Gap,
+    /// The label model of `t2t label`, on ready votes
+    Wrench,
     /// The syntax head, on a treebank in CoNLL-U
     Syntax,
     /// The encoder's speed alone, on a file with one sentence a line
@@ -150,6 +152,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Benchmark::Tracie => return arguments.scored_by(time::score_tracie),
         Benchmark::Mctaco => return arguments.scored_by(time::score_mctaco),
         Benchmark::Gap => return arguments.scored_by(gap::score_gap),
+        Benchmark::Wrench => return arguments.scored_by(crate::eval::wrench::score_wrench),
         Benchmark::Webnlg => {
             arguments.refuse_triple_flags()?;
             let (models, limit) = (&arguments.options.models, arguments.limit.map(Into::into));

@@ -6,6 +6,7 @@ mod completions;
 mod expand;
 mod extract;
 mod graph;
+mod label;
 mod models;
 mod probe;
 mod propagate;
@@ -48,6 +49,8 @@ enum Command {
     View(view::Arguments),
     /// Answer requests over HTTP, with a page on which to paste text
     Serve(crate::serve::Settings),
+    /// Label texts with rules, known facts and zero-shot votes, to train on
+    Label(label::Arguments),
     /// Show, draft or tune a schema
     #[command(subcommand)]
     Schema(schema::Command),
@@ -75,6 +78,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Graph(arguments) => graph::run(arguments),
         Command::View(arguments) => view::run(arguments),
         Command::Serve(settings) => serve::run(settings),
+        Command::Label(arguments) => label::run(arguments),
         Command::Completions(arguments) => completions::run(arguments),
         Command::Schema(command) => schema::run(command),
         Command::Models { command } => {

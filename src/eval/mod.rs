@@ -20,6 +20,7 @@ mod speed;
 mod suite;
 mod syntax;
 pub mod time;
+pub mod wrench;
 
 pub use baseline::{Baseline, Kind};
 pub use curve::Point;
