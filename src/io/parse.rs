@@ -27,11 +27,15 @@ pub fn for_each_line_of(
     path: &Path,
     mut parse: impl FnMut(usize, &str) -> Parsed<()>,
 ) -> Result<()> {
-    for (line, number) in text.lines().zip(1_usize..) {
-        let at_line = |cause: String| Error::input(format_args!("{}:{number}", path.display()), cause);
-        let line = line.map_err(|error| at_line(error.to_string()))?;
-        if !line.trim_end().is_empty() {
-            parse(number, line.trim_end()).map_err(at_line)?;
+    let mut number = 0;
+    for line in text.lines() {
+        let at = |number, cause: String| Error::input(format_args!("{}:{number}", path.display()), cause);
+        // A carriage return alone ends a line too.
+        for line in line.map_err(|error| at(number + 1, error.to_string()))?.trim_end().split('\r') {
+            number += 1;
+            if !line.trim_end().is_empty() {
+                parse(number, line.trim_end()).map_err(|cause| at(number, cause))?;
+            }
         }
     }
     Ok(())
@@ -44,7 +48,10 @@ pub fn read_json_lines<T: DeserializeOwned>(path: &Path, mut take: impl FnMut(T)
 
 /// The value of one line of JSON.
 pub fn json<T: DeserializeOwned>(line: &str) -> Parsed<T> {
-    serde_json::from_str(line.trim_start()).map_err(|error| error.to_string().replace(" at line 1 ", " at "))
+    serde_json::from_str(line.trim_start()).map_err(|error| {
+        let remedy = if error.is_data() { "" } else { "; each line must be one whole JSON object" };
+        error.to_string().replace(" at line 1 ", " at ") + remedy
+    })
 }
 
 /// The tab-separated fields of a line, trimmed.

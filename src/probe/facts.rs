@@ -41,7 +41,10 @@ impl Fact {
 /// Reads JSON Lines of `sub_label` and `obj_label`, or `subject` and `object`.
 pub fn read_facts(path: &Path) -> Result<Vec<Fact>> {
     let mut facts = Vec::new();
-    read_json_lines(path, |fact| {
+    read_json_lines(path, |fact: Fact| {
+        if fact.subject.trim().is_empty() || fact.object.trim().is_empty() {
+            return Err("a fact needs a subject and an object that are not empty".into());
+        }
         facts.push(fact);
         Ok(())
     })?;

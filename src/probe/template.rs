@@ -115,7 +115,7 @@ impl TemplateSet {
             read_json_lines(Path::new(name), |Line { relation, template, label }| {
                 set.add(&relation, &template, label.as_slice())
             })?;
-            return Ok(set);
+            return if set.by_relation.is_empty() { Err(Error::input(name, "it has no template")) } else { Ok(set) };
         }
         for label in Schema::new(&SchemaFile::open(name, LabelKind::Relation)?).relations {
             for template in &label.templates {

@@ -10,6 +10,9 @@ use super::graph::Side;
 const BETA: f64 = 2.0;
 /// Each task clears a sum for every label, so it should have some work.
 const LEAST_TASK_NODES: usize = 256;
+const EDGES_AT_ONCE: usize = 32;
+/// In a line of the processor's cache.
+const LINE_LABELS: usize = 8;
 
 /// A label or a node, with its score.
 pub type Scored = (u32, f32);
@@ -54,8 +57,11 @@ impl<'a> Labels<'a> {
         let rows = self.kept.par_chunks_mut(self.width).zip(self.side.nodes()).with_min_len(LEAST_TASK_NODES);
         rows.for_each_init(start, |sums, (row, node)| {
             let (onward, total) = self.walks[node as usize];
-            for &(other, weight) in self.side.edges(node) {
-                sums.add(neighbour(other), onward * (weight / total));
+            for edges in self.side.edges(node).chunks(EDGES_AT_ONCE) {
+                // Rows lie all over memory. Touching several first lets the waits for them overlap.
+                let lines = edges.iter().flat_map(|edge| neighbour(edge.0).chunks(LINE_LABELS));
+                std::hint::black_box(lines.fold(0, |all, line| all ^ line[0].0 ^ line[line.len() - 1].0));
+                edges.iter().for_each(|&(other, weight)| sums.add(neighbour(other), onward * (weight / total)));
             }
             let seeds = &self.seeds[self.seeds.partition_point(|seed| seed.0 < node)..];
             let seeds = &seeds[..seeds.partition_point(|seed| seed.0 == node)];

@@ -1,8 +1,10 @@
 //! Which spellings are one node.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 use super::words::WORDS;
 use crate::output::lemma::lemma;
@@ -20,7 +22,8 @@ pub enum Kind {
 impl Kind {
     /// Without case, a leading "the", or the plural. "Williams" is no plural, and "aB3x" is a code and stays as it is.
     pub fn key(self, name: &str) -> String {
-        let words = Vec::from_iter(name.split_whitespace());
+        let name = if name.is_ascii() { Cow::from(name) } else { name.nfkc().collect() };
+        let words = Vec::from_iter(name.trim_end().trim_end_matches('.').split_whitespace());
         if matches!(words[..], [word] if word.contains(|c: char| c.is_ascii_digit() || c == '_')) {
             return words[0].to_owned();
         }

@@ -168,6 +168,7 @@ fn is_name(text: &str) -> bool {
         && text.split_whitespace().count() <= MOST_NAME_WORDS
         && !(is_measure && count(char::is_uppercase) == 0)
         && !text.contains("://")
+        && !WORDS.empty_cells.has(&text.to_lowercase())
         && crate::value::of_argument_in(crate::text::Language::English, text, None)
             .is_none_or(|_| count(char::is_numeric) == 0)
 }

@@ -27,6 +27,7 @@ pub struct Words {
     pub vague: WordList,
     pub empty_attributes: WordList,
     pub empty_headers: WordList,
+    pub empty_cells: WordList,
     pub examples: Vec<Marker>,
     pub weights: Weights,
 }

@@ -62,6 +62,9 @@ impl SchemaFile {
             return Err(Error::Options(format!("the schema {name} is neither a file nor one of these: {names}")));
         }
         let text = std::io::read_to_string(crate::io::open_text(path)?).map_err(|error| Error::input(name, error))?;
+        if text.trim().is_empty() {
+            return Err(Error::input(name, "it is empty, and a schema needs labels"));
+        }
         match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("txt")) {
             true => Self::of_names(name, text.split(['\r', '\n']), kind),
             false => Self::parse(name, &text),

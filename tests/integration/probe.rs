@@ -155,3 +155,19 @@ fn seeds_grow_from_the_vocabulary_a_list_or_a_corpus() {
     let found = expand(&format!("--top-k 2 --corpus {}", write(folder.path(), "news.txt", text).display()), &seeds).1;
     assert_eq!(sorted(found), ["New Zealand", "South Africa"]);
 }
+
+#[test]
+fn files_of_templates_and_facts_are_read_or_refused_with_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |content: &str| write(folder.path(), "file.jsonl", content);
+    let line = r#"{"relation": "in", "template": "[X] is in [Y]."}"#;
+    let open = |content: &str| t2t::probe::TemplateSet::open(file(content).to_str().unwrap());
+    assert_eq!(open(&format!("{line}\r{line}\r")).unwrap().find("in").unwrap().1.len(), 2);
+    for (content, message) in
+        [(format!("{line}\r[\r"), ":2: EOF"), (format!("{line},"), "one whole JSON"), (String::new(), "no template")]
+    {
+        assert!(open(&content).unwrap_err().to_string().contains(message), "{content}");
+    }
+    let facts = t2t::probe::read_facts(&file(r#"{"sub_label": " ", "obj_label": "France"}"#));
+    assert!(facts.unwrap_err().to_string().contains(":1: a fact needs"));
+}

@@ -136,7 +136,10 @@ fn columns_of_names_are_classes() {
         <tr><td><a href=x>Rhine</a><sup><a href=#1>[1]</a></sup><td rowspan=2>1,233 km<td>Germany\
         <tr><td>Oder<td>Poland<tr><td colspan=3>Source: an atlas</table></table>";
     let files = [
-        ("a.csv", "Name,Length,Country\nRhine,\"1,233 km\",Germany\nOder,840 km,Poland\nOder,854 km,Poland\n"),
+        (
+            "a.csv",
+            "Name,Length,Country\nRhine,\"1,233 km\",Germany\nOder,840 km,Poland\nOder,854 km,Poland.\nTotal,2927,N/A\n",
+        ),
         (
             "b.csv",
             "\u{FEFF}Rivers;;\r\n\r\nname;Seen;country_name\r\nRhine;3 May 2024;Germany\r\nOder;4 June 2024;Poland\r\n;;\r\n",
