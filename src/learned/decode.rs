@@ -10,6 +10,7 @@ use crate::document::{Sentence, overlap};
 use crate::error::Result;
 use crate::model::layers::{floats, read_floats};
 use crate::schema::{Entry, Wording};
+use crate::syntax::Dep;
 use crate::task::document::{DocumentTask, Parsed, argument};
 use crate::task::labelled::{Kind, Labelled, Mention, Outline, Survey, without_repeats};
 use crate::task::trained::TrainedTask;
@@ -54,7 +55,9 @@ impl TrainedTask for Model {
             let byte = |offset: usize| {
                 sentence.text.char_indices().nth(offset - sentence.char_start).map_or(sentence.text.len(), |it| it.0)
             };
-            Some(reading.stretch.head(&sentence.words_of(&(byte(argument.start?)..byte(argument.end?)))))
+            let head = reading.stretch.head(&sentence.words_of(&(byte(argument.start?)..byte(argument.end?))));
+// A full stop lies in no passage.
+(survey.outline.deps[head] != Dep::Punct).then_some(head)
         };
         Ok(triples
             .into_iter()
