@@ -230,13 +230,8 @@ impl Arguments {
         };
         if self.comparing.compare {
             let (plot, limit) = (self.open(self.plot.as_deref())?, self.limit.map(Into::into));
-            let comparison = compare(
-                Split::new(dataset, &self.data, limit, read)?,
-                &self.options,
-                &self.comparing,
-                None,
-                &super::tell,
-            )?;
+            let comparison =
+                compare(Split::new(dataset, &self.data, limit, read)?, &self.options, &self.comparing, &super::tell)?;
             fill(plot, || comparison.plot_svg())?;
             return self.print(comparison);
         }
@@ -277,7 +272,9 @@ impl Arguments {
             true if !has_labels => {
                 "--compare is for fewrel, semeval, conll04, tacred, ufet, crossner, smartdata and labelled"
             }
-            false if self.comparing.recipe != Recipe::default() => "the flags of training need --compare",
+            false if self.comparing.recipe != Recipe::default() || !self.comparing.voters.is_empty() => {
+                "the flags of training and of weak supervision need --compare"
+            }
             _ if self.given_mentions && !matches!(self.suite, Labelled) => "--given-mentions is for the suite labelled",
             _ => return Ok(()),
         };

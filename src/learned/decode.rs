@@ -56,8 +56,8 @@ impl TrainedTask for Model {
                 sentence.text.char_indices().nth(offset - sentence.char_start).map_or(sentence.text.len(), |it| it.0)
             };
             let head = reading.stretch.head(&sentence.words_of(&(byte(argument.start?)..byte(argument.end?))));
-// A full stop lies in no passage.
-(survey.outline.deps[head] != Dep::Punct).then_some(head)
+            // A full stop lies in no passage.
+            (survey.outline.deps[head] != Dep::Punct).then_some(head)
         };
         Ok(triples
             .into_iter()

@@ -96,16 +96,21 @@ fn a_mention_may_have_several_types() {
     }
     train(folder.path(), &format!("--task typing --mask-mentions --focal {QUICKLY}"), &records).succeeded();
     let triples = extract(folder.path(), "--task typing", UNSEEN);
-    let mut types = Vec::from_iter(facts(&triples).into_iter().filter(|fact| fact[2] != "firm").map(|it| [it[0], it[2]]));
+    let mut types =
+        Vec::from_iter(facts(&triples).into_iter().filter(|fact| fact[2] != "firm").map(|it| [it[0], it[2]]));
     types.sort_unstable();
-    assert_eq!(types, [["Karl Lund", "person"], ["Mia Stone", "person"], ["Zoë Hart", "founder"], ["Zoë Hart", "person"]]);
+    assert_eq!(
+        types,
+        [["Karl Lund", "person"], ["Mia Stone", "person"], ["Zoë Hart", "founder"], ["Zoë Hart", "person"]]
+    );
 }
 
 #[test]
 fn events_are_learnt_with_triggers_and_roles() {
     let (folder, mut records) = (tempfile::tempdir().unwrap(), records());
     for record in records.iter_mut().filter(|record| record["relations"][0]["type"] == "founder") {
-        let [start, end] = [record["mentions"][0]["end"].as_u64().unwrap() + 1, record["mentions"][1]["start"].as_u64().unwrap() - 1];
+        let [start, end] =
+            [record["mentions"][0]["end"].as_u64().unwrap() + 1, record["mentions"][1]["start"].as_u64().unwrap() - 1];
         record["mentions"].as_array_mut().unwrap().push(json!({"start": start, "end": end}));
         let arguments = json!([{"mention": 0, "role": "agent"}, {"mention": 1, "role": "company"}]);
         record["events"] = json!([{"trigger": 2, "type": "Start", "arguments": arguments}]);
@@ -139,7 +144,10 @@ fn a_model_abstains_on_text_unlike_its_own() {
         let record = json!({"text": text, "mentions": [{"start": 0, "end": end}]}).to_string();
         extract(folder.path(), "--task ner --input-format jsonl", &record).len()
     };
-    assert_eq!([asked("Nora Vik founded Norvex.", 8), asked("Slowly boiling the onions brings out their sugar.", 25)], [1, 0]);
+    assert_eq!(
+        [asked("Nora Vik founded Norvex.", 8), asked("Slowly boiling the onions brings out their sugar.", 25)],
+        [1, 0]
+    );
 }
 
 #[test]
@@ -176,7 +184,8 @@ fn an_interrupted_training_leaves_the_earlier_model_whole() {
     train(folder.path(), &format!("--task ner {QUICKLY}"), &records()).succeeded();
     let before = extract(folder.path(), "--task ner", UNSEEN);
     let mut command = t2t("train --task relation --preset fast --depth 1 --epochs 60");
-    let mut child = command.arg(folder.path().join("train.jsonl")).arg("-o").arg(folder.path().join("model")).spawn().unwrap();
+    let mut child =
+        command.arg(folder.path().join("train.jsonl")).arg("-o").arg(folder.path().join("model")).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().starts_with("epoch")));
     child.kill().unwrap();
@@ -188,7 +197,9 @@ fn an_interrupted_training_leaves_the_earlier_model_whole() {
 fn systems_are_compared_on_a_users_records() {
     let folder = tempfile::tempdir().unwrap();
     let (data, plot) = (save(folder.path(), &records()), folder.path().join("curve.svg"));
-    let flags = format!("bench labelled --task ner --compare --systems zero-shot,2%,100% --mode embed --perturb --json {QUICKLY}");
+    let flags = format!(
+        "bench labelled --task ner --compare --systems zero-shot,2%,100% --mode embed --perturb --json {QUICKLY}"
+    );
     let report = run(t2t(&flags).arg("--data").arg(data).arg("--plot").arg(&plot), "").succeeded();
     let report: Value = serde_json::from_str(&report.out).unwrap();
     let rows = report["rows"].as_array().unwrap();

@@ -25,6 +25,7 @@ use crate::model::ModelSource;
 use crate::task::event::UNTYPED;
 use crate::train::task::{Lesson, Recipe, check, distil, train};
 use crate::triple::Task;
+use crate::weak::{Supervisor, WeakOptions};
 
 const USUAL_SYSTEMS: &str = "zero-shot,weak,1%,10%,100%,10%+weak,100%+weak";
 
@@ -38,7 +39,7 @@ pub struct CompareOptions {
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = USUAL_SYSTEMS, requires = "compare")]
     systems: Vec<System>,
     /// Ready weak labels, from `t2t label` [default: those of --rules and --kb, or else the zero-shot mode's]
-    #[arg(long, value_name = "FILE", requires = "compare")]
+    #[arg(long, value_name = "FILE", requires = "compare", conflicts_with_all = ["rules", "kb", "zero_shot"])]
     weak: Option<PathBuf>,
     /// More records to label weakly, besides the training text
     #[arg(long, value_name = "FILE", requires = "compare", conflicts_with = "weak")]
@@ -52,6 +53,8 @@ pub struct CompareOptions {
     /// Flip this share of the training labels, from 0 to 1
     #[arg(long, value_name = "X", value_parser = probability, requires = "compare")]
     noise: Option<f32>,
+    #[command(flatten)]
+    pub voters: WeakOptions,
     #[command(flatten)]
     pub recipe: Recipe,
 }
@@ -88,15 +91,11 @@ impl fmt::Display for System {
     }
 }
 
-/// Gives weak labels to records that have none.
-pub type Labeller<'a> = &'a dyn Fn(&[LabelledRecord]) -> Result<Vec<LabelledRecord>>;
-
-/// `options` are the zero-shot system's. Without a `labeller`, that system gives the weak labels.
+/// `options` are the zero-shot system's. Without other voters, that system gives the weak labels.
 pub fn compare(
     mut split: Split,
     options: &Options,
     own: &CompareOptions,
-    labeller: Option<Labeller>,
     report: &(dyn Fn(String) + Sync),
 ) -> Result<Comparison> {
     let options = Options { task: split.scoring.task, ..options.clone() };
@@ -104,6 +103,8 @@ pub fn compare(
     if crate::learned::chosen(&options)?.is_some() {
         return Err(Error::Options("--compare trains its own models; leave --model out, or --compare".into()));
     }
+    let named = Options { schema: options.schema.clone().or(split.built_in.clone()), ..options.clone() };
+    let supervisor = (!own.voters.is_empty()).then(|| Supervisor::new(&own.voters, &named)).transpose()?;
     split.extra.extend(own.unlabelled.as_deref().map(LabelledRecord::read).transpose()?.into_iter().flatten());
     let leaked = split.without_test_texts();
     if leaked > 0 {
@@ -127,7 +128,7 @@ pub fn compare(
             .collect::<Result<Vec<_>>>()?;
         if system.is_weak {
             if weak.is_none() {
-                weak = Some(weak_lessons(&split, &options, own, labeller, report)?);
+                weak = Some(weak_lessons(&split, &options, own, supervisor.as_ref(), report)?);
             }
             lessons = mixed(lessons, weak.clone().unwrap_or_default());
         }
@@ -168,15 +169,18 @@ fn weak_lessons(
     split: &Split,
     options: &Options,
     own: &CompareOptions,
-    labeller: Option<Labeller>,
+    supervisor: Option<&Supervisor>,
     report: &dyn Fn(String),
 ) -> Result<Vec<Lesson>> {
     let unlabelled =
         Vec::from_iter(split.train.iter().chain(&split.extra).map(|record| split.scoring.unlabelled(record)));
-    let mut records = match (&own.weak, labeller) {
-        (Some(_), Some(_)) => return Err(Error::Options("give --weak or the labelling functions, not both".into())),
+    let mut records = match (&own.weak, supervisor) {
         (Some(path), _) => LabelledRecord::read(path)?,
-        (_, Some(labeller)) => labeller(&unlabelled)?,
+        (_, Some(supervisor)) => {
+            let (records, summary) = supervisor.label(&unlabelled, &[])?;
+            summary.notes.iter().for_each(|note| report(format!("weak: {note}")));
+            records
+        }
         (None, None) => {
             let sentences =
                 unlabelled.iter().map(|record| split.scoring.sentences(record)).collect::<Result<Vec<_>>>()?.concat();

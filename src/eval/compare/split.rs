@@ -19,6 +19,8 @@ pub struct Split {
     pub(super) name: String,
     pub(super) scoring: Scoring,
     pub(super) schema: SchemaFile,
+    /// The name of the suite's own schema.
+    pub(super) built_in: Option<String>,
     pub(super) train: Vec<LabelledRecord>,
     /// Only their text and given mentions are used.
     pub(super) extra: Vec<LabelledRecord>,
@@ -37,7 +39,7 @@ impl Split {
             Ok([part]) => Ok((part, gold.scoring, gold.split)),
             Err(_) => Err(Error::Options("--compare takes one domain; give its folder".into())),
         };
-        let (Part { mut schema, records, .. }, scoring, mut name) = single(read(data)?)?;
+        let (Part { mut schema, records, name: part }, scoring, mut name) = single(read(data)?)?;
         let scored = locate(data, dataset.file_names())?;
         let beside = |names: &[&str]| {
             locate(data, names).ok().filter(|file| *file != scored).map(|file| single(read(&file)?)).transpose()
@@ -67,7 +69,16 @@ impl Split {
         }
         let extra = if dataset == Dataset::Smartdata { beside(&UNLABELLED_FILES)? } else { None };
         let extra = extra.map(|(part, ..)| part.records).unwrap_or_default();
-        Ok(Self { suite: dataset.name(), name, scoring, schema, train, extra, test })
+        Ok(Self {
+            suite: dataset.name(),
+            name,
+            scoring,
+            schema,
+            built_in: dataset.schema_name(&part),
+            train,
+            extra,
+            test,
+        })
     }
 
     /// Gives the number of records that it took out.

@@ -35,6 +35,11 @@ impl Dataset {
         format!("{self:?}").to_lowercase()
     }
 
+    /// Of the built-in schema for one of its parts.
+    pub fn schema_name(self, part: &str) -> Option<String> {
+        (self != Self::Labelled).then(|| if self == Self::Smartdata { "mobility" } else { part }.to_owned())
+    }
+
     fn scoring(self) -> Scoring {
         let (task, input, average, choice) = match self {
             Self::Fewrel => (Task::Relation, Input::Mentions, Average::Macro, Choice::Forced),
@@ -84,7 +89,7 @@ impl LabelledGold {
             let file = locate(&place, dataset.file_names())?;
             let text =
                 std::io::read_to_string(open_text(&file)?).map_err(|error| Error::input(file.display(), error))?;
-            let schema = if dataset == Dataset::Smartdata { "mobility" } else { &name };
+            let schema = &dataset.schema_name(&name).unwrap_or_default();
             let mut part =
                 Part { schema: SchemaFile::open(schema, gold.scoring.task.label_kind())?, name, records: Vec::new() };
             let read = match dataset {
