@@ -79,7 +79,8 @@ def snorkel(python: Path, matrix: Path, labels: int, *flags: str) -> Any:
 
 def compare_accuracy(t2t: Path, python: Path, data: Path, scratch: Path) -> None:
     ours = json.loads(output(t2t, "bench", "wrench", "--data", data, "--json"))["rows"]
-    table = {row["system"]: row["parts"] for row in ours} | {"Snorkel LabelModel": {}, "Snorkel majority vote": {}}
+    table: dict[str, dict[str, float]] = {row["system"]: row["parts"] for row in ours}
+    table |= {"Snorkel LabelModel": {}, "Snorkel majority vote": {}}
     for name in ours[0]["parts"]:
         rows, labels = published(data / name), len(json.loads((data / name / "label.json").read_text()))
         theirs = snorkel(python, write(scratch / "votes.csv", len(rows[0]) - 1, rows), labels, "--majority")
@@ -96,7 +97,9 @@ def compare_speed(t2t: Path, python: Path, rows: int, scratch: Path) -> None:
     middle = time.perf_counter()
     theirs = snorkel(python, matrix, LABELS)
     whole, ours = (middle - start, time.perf_counter() - middle), json.loads(report.read_text())["tables"][0]
-    print(f"\n{rows} rows, {FUNCTIONS} functions, {LABELS} labels; seconds to learn and label, and for the whole process")
+    print(
+        f"\n{rows} rows, {FUNCTIONS} functions, {LABELS} labels; seconds to learn and label, and for the whole process"
+    )
     print(f"t2t      {ours['seconds']:6.2f} {whole[0]:6.2f}   accuracy {ours['label_model']['accuracy']:.1f}")
     print(f"Snorkel  {theirs['seconds']:6.2f} {whole[1]:6.2f}   accuracy {theirs['model']:.1f}")
     print(f"ratio    {theirs['seconds'] / ours['seconds']:6.1f} {whole[1] / whole[0]:6.1f}")
@@ -104,7 +107,9 @@ def compare_speed(t2t: Path, python: Path, rows: int, scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, help="the folder of WRENCH's data sets; without it, only speed is measured")
+    parser.add_argument(
+        "--data", type=Path, help="the folder of WRENCH's data sets; without it, only speed is measured"
+    )
     parser.add_argument("--t2t", type=Path, default=Path("target/release/t2t"))
     parser.add_argument("--python", type=Path, help="an interpreter that has Snorkel [default: install one]")
     parser.add_argument("--rows", type=int, default=1_000_000, help="of the timed matrix; 0 leaves it out")

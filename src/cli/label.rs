@@ -12,11 +12,12 @@ use crate::error::{Error, Result};
 use crate::io::labelled::LabelledRecord;
 use crate::io::{InputOptions, Inputs};
 use crate::output::{Destination, Target, write_json_line};
+use crate::parallel::pool;
 use crate::triple::Task;
 use crate::weak::{Matrix, Report, Supervisor, WeakOptions};
 
 #[derive(clap::Args)]
-#[command(mut_arg("text_out", |flag| flag.hide(true).conflicts_with("inputs")))]
+#[command(mut_arg("text_out", |flag| flag.hide(true)))]
 pub struct Arguments {
     /// Files, folders or globs [default: standard input]
     #[arg(value_name = "FILE|DIR")]
@@ -59,11 +60,17 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { task, schema, labels, min_score, models, .. } = &arguments;
+    if arguments.reading.text_out.is_some() {
+        return Err(Error::Options("each labelled record has its text; leave --text-out out".into()));
+    }
     if let Some(path) = &arguments.votes {
         let outputs = arguments.outputs(std::slice::from_ref(path))?;
-        let matrix =
-            Matrix::read(path, &Vec::from_iter(labels.iter().flat_map(|labels| labels.split(',')).map(str::trim)))?;
-        let (rows, report) = matrix.label();
+        let matrix = Matrix::read(
+            path,
+            arguments.reading.encoding.as_deref(),
+            &Vec::from_iter(labels.iter().flat_map(|labels| labels.split(',')).map(str::trim)),
+        )?;
+        let (rows, report) = pool(models.threads()).install(|| matrix.label());
         return arguments.write(outputs, rows, &report).map(|()| ExitCode::SUCCESS);
     }
     if *task == Some(Task::Oie) {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde::Deserialize;
 
+use super::NONE;
 use super::path::Path;
 use super::pattern::{Pattern, Types};
 use super::scene::{Item, Reach, Scene};
@@ -67,6 +68,10 @@ pub struct Function {
     pub level: Level,
     pub label: String,
     pub types: [Types; 2],
+    /// The types that the schema rules out for a relation's subject and object.
+    pub excluded: [BTreeSet<String>; 2],
+    /// Only the words between two mentions speak for it, and they do not tell which is the subject.
+    pub is_ambiguous: bool,
     /// For a role, the event types in which it votes.
     pub events: BTreeSet<String>,
     pub reach: Reach,
@@ -122,19 +127,24 @@ impl Function {
         !(self.context.paths.is_empty() && self.unless.paths.is_empty())
     }
 
+    fn is_typed(&self, slot: usize) -> bool {
+        let Context { patterns, paths } = &self.context;
+        let in_context = patterns.iter().all(|own| own.types(slot)) && paths.iter().all(|own| own.types(slot));
+        !self.types[slot].is_any() || in_context && !self.context.is_empty()
+    }
+
+    /// Whether the words that it matches become mentions, where none are given.
+    pub fn finds(&self) -> bool {
+        self.label != NONE && self.level != Level::Relation && !self.wording.is_empty() && !self.is_typed(1)
+    }
+
     /// Whether it would label a mention that no rule has found or typed.
     pub fn needs_mentions(&self) -> bool {
-        let Context { patterns, paths } = &self.context;
-        let is_typed = |slot: usize| {
-            let in_context = patterns.iter().all(|own| own.types(slot)) && paths.iter().all(|own| own.types(slot));
-            !self.types[slot].is_any() || in_context && !self.context.is_empty()
-        };
-        self.label != super::NONE
+        self.label != NONE
             && match self.level {
-                Level::Mention => self.wording.is_empty(),
-                Level::Relation => !(is_typed(0) && is_typed(1)),
+                Level::Relation => !(self.is_typed(0) && self.is_typed(1)),
                 Level::Trigger => false,
-                Level::Role => self.wording.is_empty() && !is_typed(1),
+                Level::Mention | Level::Role => self.wording.is_empty() && !self.is_typed(1),
             }
     }
 
@@ -143,6 +153,11 @@ impl Function {
         let is_own_type = self.level != Level::Trigger || !self.types[1].is_any() || !scene.is_given();
         self.types.iter().zip(mentions).all(|(types, mention)| types.admits(mention))
             && (is_own_type || mentions[0].kind().is_none_or(|kind| kind == UNTYPED))
+            && self
+                .excluded
+                .iter()
+                .zip(mentions)
+                .all(|(types, own)| own.kind().is_none_or(|kind| !types.contains(kind)))
             && event.is_none_or(|event| self.events.contains(event))
             && self.reach.allows(scene.distance(slots))
             && self.wording.admits(scene, slots, self.level)
@@ -154,7 +169,15 @@ impl Function {
     /// The items that meet its conditions, in order. Those with the same first mention must be adjacent.
     pub fn select(&self, scenes: &[Scene], items: &[Item]) -> Vec<usize> {
         let admits = |&index: &usize| self.admits(&scenes[items[index].scene], items[index]);
-        let admitted: Vec<usize> = (0..items.len()).into_par_iter().filter(admits).collect();
+        let mut admitted: Vec<usize> = (0..items.len()).into_par_iter().filter(admits).collect();
+        if self.is_ambiguous {
+            let pairs = BTreeSet::from_iter(admitted.iter().map(|&index| (items[index].scene, items[index].slots)));
+            admitted.retain(|&index| {
+                let Item { scene, slots: [subject, object], .. } = items[index];
+                let [one, other] = scenes[scene].spans([subject, object]);
+                one.start <= other.start || !pairs.contains(&(scene, [object, subject]))
+            });
+        }
         let Some(only) = self.only else { return admitted };
         let rank = |&index: &usize| {
             let (scene, slots) = (&scenes[items[index].scene], items[index].slots);

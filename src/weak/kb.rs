@@ -1,15 +1,15 @@
 //! Distant supervision: what is known of some names votes wherever a text has them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::NONE;
 use super::function::Level;
 use super::rows::{Field, field, for_each_row, is_named};
 use super::rules::{labels, unknown};
 use super::scene::{Item, Reach, Scene};
 use super::votes::Voter;
 use super::words::Names;
+use super::{NONE, WeakOptions};
 use crate::error::{Error, Result};
 use crate::io::parse::Parsed;
 use crate::schema::{SchemaFile, plain_words};
@@ -74,18 +74,32 @@ impl Labels {
 
 impl Knowledge {
     /// `labels_mentions` says that the types of mentions are the labels, so that the schema must have them.
-    pub fn read(paths: &[PathBuf], schema: &SchemaFile, labels_mentions: bool) -> Result<Self> {
+    pub fn read(options: &WeakOptions, schema: &SchemaFile, labels_mentions: bool) -> Result<Self> {
         let mut knowledge = Self::default();
-        paths.iter().try_for_each(|path| knowledge.add_file(path, schema, labels_mentions)).map(|()| knowledge)
+        for path in &options.kb {
+            knowledge.add_file(path, options.kb_encoding.as_deref(), schema, labels_mentions).map_err(|error| {
+                match error {
+                    Error::Input { place, cause } => Error::input(place, cause.replace("--encoding", "--kb-encoding")),
+                    other => other,
+                }
+            })?;
+        }
+        Ok(knowledge)
     }
 
-    fn add_file(&mut self, path: &Path, schema: &SchemaFile, labels_mentions: bool) -> Result<()> {
+    fn add_file(
+        &mut self,
+        path: &Path,
+        encoding: Option<&str>,
+        schema: &SchemaFile,
+        labels_mentions: bool,
+    ) -> Result<()> {
         let [types, relations, events, roles] =
             [Level::Mention, Level::Relation, Level::Trigger, Level::Role].map(|level| Labels::new(schema, level));
         let kind =
             |name: &str| if types.names.is_empty() && !labels_mentions { Ok(name.into()) } else { types.require(name) };
         let (mut unused, mut used) = (BTreeSet::new(), 0);
-        for_each_row(path, |_, row| {
+        for_each_row(path, encoding, |_, row| {
             let own = |names: &[&str]| field(row, names);
             let event = own(&EVENT).filter(|event| !event.1.is_empty() && !events.names.is_empty());
             let subject = own(&SUBJECT).filter(|_| event.is_none());

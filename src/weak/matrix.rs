@@ -1,5 +1,6 @@
 //! A ready vote matrix: a row for each item, and a column for each labelling function.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -7,6 +8,7 @@ use serde::Serialize;
 
 use super::report::{Report, Table, Truth};
 use super::rows::{Field, field, for_each_row, is_named};
+use super::rules::unknown;
 use super::votes::{NONE, Voter, Votes};
 use crate::error::{Error, Result};
 use crate::io::labelled::{LABELLED_VERSION, Labelling};
@@ -14,7 +16,10 @@ use crate::io::labelled::{LABELLED_VERSION, Labelling};
 /// pandas writes its index under no name.
 const ID: [&str; 2] = ["id", ""];
 const GOLD: [&str; 2] = ["gold", "label"];
+const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "nan", "null"];
 const TEXT: [&str; 1] = ["text"];
+/// Of one function. Memory grows with rows times labels, and a column of names or texts has a label for each row.
+const MOST_LABELS: usize = 1000;
 
 /// A file's votes, with the names and any true labels of its rows.
 #[derive(Default)]
@@ -36,27 +41,39 @@ pub struct LabelledRow<'a> {
     majority: Option<String>,
 }
 
-/// `None` for an abstention. A column with gaps comes out of pandas and spreadsheets as decimals.
-fn vote(cell: &str) -> Option<&str> {
-    let is_whole =
-        |(whole, zeros): &(&str, &str)| zeros.bytes().all(|byte| byte == b'0') && whole.parse::<i64>().is_ok();
-    let cell = cell.split_once(['.', ',']).filter(is_whole).map_or(cell, |(whole, _)| whole);
-    (!matches!(cell, "" | "-1" | "−1" | "NA" | "NaN" | "nan" | "#N/A")).then_some(cell)
+/// `None` for an abstention. Whole numbers come out of NumPy, pandas and spreadsheets as decimals too.
+fn vote(cell: &str) -> Option<Cow<'_, str>> {
+    if matches!(cell, "" | "-1") || MISSING.iter().any(|missing| cell.eq_ignore_ascii_case(missing)) {
+        return None;
+    }
+    let number = (!is_number(cell)).then(|| cell.replace(',', ".").replace('−', "-").parse::<f64>().ok()).flatten();
+    match number.filter(|number| number.fract() == 0.0) {
+        Some(-1.0) => None,
+        Some(whole) => Some(whole.to_string().into()),
+        None => Some(cell.into()),
+    }
+}
+
+fn is_number(label: &str) -> bool {
+    label.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl Matrix {
     /// Reads CSV, TSV or JSON Lines. If `labels` has any, any other but `none` is an error.
-    pub fn read(path: &Path, labels: &[&str]) -> Result<Self> {
+    pub fn read(path: &Path, encoding: Option<&str>, labels: &[&str]) -> Result<Self> {
         let (mut matrix, mut columns) = (Self::default(), HashMap::new());
         // A table's rows all have the same names, which then need no look-up.
         let (mut names, mut voters) = (Vec::<String>::new(), Vec::new());
-        let checked = |&(name, cell): &Field| match vote(cell) {
-            Some(label) if !labels.is_empty() && label != NONE && !labels.contains(&label) => {
-                Err(format!("`{label}` in the column `{name}` is not a label; the labels are {}", labels.join(", ")))
-            }
-            _ => Ok(()),
+        let mut are_numbers = None;
+        let mut check = |name: &str, label: &str| match labels {
+            _ if label == NONE || labels.contains(&label) => Ok(()),
+            [] if *are_numbers.get_or_insert(is_number(label)) == is_number(label) => Ok(()),
+            [] => Err(format!(
+                "`{label:.40}` in the column `{name}` mixes words and numbers as labels; correct it, or give --labels"
+            )),
+            _ => Err(format!("in the column `{name}`, {}", unknown(label, "a label", labels))),
         };
-        for_each_row(path, |line, row| {
+        for_each_row(path, encoding, |line, row| {
             if !names.iter().eq(row.iter().map(|field| field.0)) {
                 names = row.iter().map(|field| field.0.to_owned()).collect();
                 voters = matrix.voters_of(row, &mut columns)?;
@@ -64,13 +81,20 @@ impl Matrix {
             let item = matrix.ids.len();
             for (field, voter) in row.iter().zip(&voters) {
                 if let (Some(voter), Some(label)) = (voter, vote(field.1)) {
-                    checked(field)?;
-                    matrix.votes.voters[*voter].vote(item, label);
+                    check(field.0, &label)?;
+                    let voter = &mut matrix.votes.voters[*voter];
+                    voter.vote(item, &label);
+                    if voter.votes.len() > MOST_LABELS {
+                        return Err(format!(
+                            "the column `{}` has over {MOST_LABELS} labels; if it holds no votes, leave it out",
+                            field.0
+                        ));
+                    }
                 }
             }
-            let gold = field(row, &GOLD);
-            gold.iter().try_for_each(checked)?;
-            matrix.gold.push(gold.and_then(|gold| vote(gold.1)).map(str::to_owned));
+            let gold = field(row, &GOLD).and_then(|(name, cell)| Some((name, vote(cell)?)));
+            gold.iter().try_for_each(|(name, label)| check(name, label))?;
+            matrix.gold.push(gold.map(|(_, label)| label.into_owned()));
             let id = field(row, &ID).map(|id| id.1).filter(|id| !id.is_empty());
             matrix.ids.push(id.map_or_else(|| format!("{}:{line}", path.display()), str::to_owned));
             Ok(())
@@ -111,7 +135,7 @@ impl Matrix {
     pub fn label(&self) -> (impl Iterator<Item = LabelledRow<'_>>, Report) {
         let labels = Vec::from_iter(self.gold.iter().map(|gold| Vec::from_iter(gold.as_deref())));
         let truth = Truth { positives: self.gold.iter().flatten().filter(|&gold| gold != NONE).count(), labels };
-        let ((model, table), majority) = (Table::decide("row", &self.votes, &truth, None), self.votes.majority());
+        let ([model, majority], table) = Table::decide("row", &self.votes, &truth, None);
         let rows = self.ids.iter().enumerate().map(move |(item, id)| LabelledRow {
             v: LABELLED_VERSION,
             id,

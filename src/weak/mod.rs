@@ -49,6 +49,9 @@ pub struct WeakOptions {
     /// Known facts, types, infobox records or events, as CSV, TSV or JSON Lines; may be repeated
     #[arg(long, value_name = "FILE")]
     pub kb: Vec<PathBuf>,
+    /// The encoding of those tables, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME", requires = "kb")]
+    pub kb_encoding: Option<String>,
     /// A zero-shot mode as one more voter; may be repeated
     #[arg(long, value_enum, value_name = "MODE", value_delimiter = ',')]
     pub zero_shot: Vec<Mode>,
@@ -84,7 +87,7 @@ impl Supervisor {
             _ => return Err(Error::Options("weak labels are for the tasks ner, typing, relation and event".into())),
         };
         let schema = schema(options, chosen.unwrap_or(if voters.kb.is_empty() { Task::Ner } else { Task::Relation }))?;
-        let knowledge = Knowledge::read(&voters.kb, &schema, matches!(chosen, Some(Task::Ner | Task::Typing)))?;
+        let knowledge = Knowledge::read(voters, &schema, matches!(chosen, Some(Task::Ner | Task::Typing)))?;
         let task = chosen.or(knowledge.level().map(task_of)).unwrap_or(match () {
             () if !schema.events.is_empty() => Task::Event,
             () if !schema.relations.is_empty() => Task::Relation,

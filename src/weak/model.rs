@@ -11,7 +11,7 @@ const PRIOR_VOTES: f64 = 10.0;
 const PRIOR_SHARE: f64 = 0.05;
 /// With more distinct rows, the rates are learned from an even sample of this many items.
 const MOST_ROWS: usize = 50_000;
-/// A label that got no vote is at most this likely, against the best that got one.
+/// All labels that got no vote are together at most this likely, against the best that got one.
 const UNVOTED: f64 = 0.5;
 
 impl Votes {
@@ -25,11 +25,10 @@ impl Votes {
             model.infer(row, probabilities);
             let voted = || row.iter().map(|&signal| signals[signal as usize].0);
             let best = voted().map(|label| probabilities[label]).fold(f64::MIN_POSITIVE, f64::max);
-            for (label, probability) in probabilities.iter_mut().enumerate() {
-                if *probability > UNVOTED * best && voted().all(|other| other != label) {
-                    *probability = UNVOTED * best;
-                }
-            }
+            let is_unvoted = |label: usize| voted().all(|other| other != label);
+            let unvoted = (0..probabilities.len()).filter(|&label| is_unvoted(label)).map(|label| probabilities[label]);
+            let scale = (UNVOTED * best / unvoted.sum::<f64>().max(f64::MIN_POSITIVE)).min(1.0);
+            probabilities.iter_mut().enumerate().filter(|own| is_unvoted(own.0)).for_each(|own| *own.1 *= scale);
             normalise(probabilities);
         })
     }

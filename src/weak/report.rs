@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Instant;
 
+use rayon::prelude::*;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -101,39 +102,46 @@ fn percent(part: f64, whole: f64) -> Option<f64> {
 }
 
 impl Table {
-    /// Runs the label model. `default` is the label of an item with no vote.
+    /// Runs the label model, then majority vote. `default` is the label of an item with no vote.
     pub(super) fn decide(
         kind: &'static str,
         votes: &Votes,
         truth: &Truth,
         default: Option<&str>,
-    ) -> (Posteriors, Self) {
+    ) -> ([Posteriors; 2], Self) {
         let start = Instant::now();
         let (model, items) = (votes.model(), votes.items);
         let (seconds, majority) = (start.elapsed().as_secs_f64(), votes.majority());
-        let mut cast = vec![0_u32; items];
-        votes.voters.iter().flat_map(Voter::iter).for_each(|(item, _)| cast[item] += 1);
-        let share = |count: usize| percent(count as f64, items as f64).unwrap_or(0.0);
+        let (mut cast, share) = (vec![0_u8; items], |count: usize| percent(count as f64, items as f64).unwrap_or(0.0));
+        votes.voters.iter().flat_map(Voter::iter).for_each(|(item, _)| cast[item] = cast[item].saturating_add(1));
+        let is_split = Vec::from_iter((0..items).map(|item| majority.of(item).filter(|own| own.1 > 0.0).count() > 1));
         let row = |voter: &Voter| {
-            let count = |holds: &dyn Fn(usize, &str) -> bool| voter.iter().filter(|vote| holds(vote.0, vote.1)).count();
-            let differs = |item, label: &str| majority.of(item).any(|(other, share)| share > 0.0 && other != label);
-            let expected = voter.iter().filter_map(|(item, label)| model.of(item).find(|own| own.0 == label));
-            let right = count(&|item, label| truth.of(item).is_some_and(|gold| gold.contains(&label)));
-            let votes = voter.iter().count();
+            let ([mut votes, mut overlaps, mut conflicts, mut judged, mut right], mut expected) = ([0; 5], 0.0);
+            for (label, items) in &voter.votes {
+                let probability = model.of_label(label);
+                votes += items.len();
+                for item in items.iter().map(|&item| item as usize) {
+                    overlaps += usize::from(cast[item] > 1);
+                    conflicts += usize::from(is_split[item]);
+                    expected += f64::from(probability(item));
+                    judged += usize::from(truth.of(item).is_some());
+                    right += usize::from(truth.of(item).is_some_and(|gold| gold.contains(&label.as_str())));
+                }
+            }
             FunctionRow {
                 name: voter.name.clone(),
                 votes,
                 coverage: share(votes),
-                overlap: share(count(&|item, _| cast[item] > 1)),
-                conflict: share(count(&differs)),
-                estimated: percent(expected.map(|own| f64::from(own.1)).sum(), votes as f64),
-                accuracy: percent(right as f64, count(&|item, _| truth.of(item).is_some()) as f64),
+                overlap: share(overlaps),
+                conflict: share(conflicts),
+                estimated: percent(expected, votes as f64),
+                accuracy: percent(right as f64, judged as f64),
             }
         };
         let [label_model, majority_vote] = [&model, &majority].map(|own| Outcome::new(own, items, truth, default));
         let coverage = share(cast.iter().filter(|&&count| count > 0).count());
-        let functions = votes.voters.iter().map(row).collect();
-        (model, Self { kind, items, coverage, functions, label_model, majority_vote, seconds })
+        let functions = votes.voters.par_iter().map(row).collect();
+        ([model, majority], Self { kind, items, coverage, functions, label_model, majority_vote, seconds })
     }
 }
 

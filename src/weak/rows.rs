@@ -11,8 +11,12 @@ use crate::io::{is_table, read_tables};
 /// A field's name and one of its values, both trimmed. A list gives a field for each entry.
 pub type Field<'a> = (&'a str, &'a str);
 
-/// Gives `take` each row with its line, and stops at the first bad one.
-pub fn for_each_row(path: &Path, mut take: impl FnMut(usize, &[Field]) -> Parsed<()>) -> Result<()> {
+/// Gives `take` each row with its line, and stops at the first bad one. `encoding` is that of a table.
+pub fn for_each_row(
+    path: &Path,
+    encoding: Option<&str>,
+    mut take: impl FnMut(usize, &[Field]) -> Parsed<()>,
+) -> Result<()> {
     if !is_table(path) {
         return for_each_numbered_line(path, |line, text| {
             let object: Map<String, Value> = serde_json::from_str(text).map_err(|error| {
@@ -24,7 +28,7 @@ pub fn for_each_row(path: &Path, mut take: impl FnMut(usize, &[Field]) -> Parsed
             take(line, &Vec::from_iter(fields.iter().map(|(name, value)| (name.trim(), value.trim()))))
         });
     }
-    for table in read_tables(path, None)? {
+    for table in read_tables(path, encoding)? {
         let names = Vec::from_iter(table.header.iter().map(|name| name.trim()));
         for row in table.rows {
             let taken = row.cells.and_then(|cells| {

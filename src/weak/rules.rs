@@ -8,10 +8,11 @@ use regex::Regex;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
+use unicode_normalization::UnicodeNormalization;
 
 use super::NONE;
 use super::function::{Context, Function, Level, Only, Wording};
-use super::pattern::{Pattern, Types, Vocabulary};
+use super::pattern::{Pattern, Types, Vocabulary, lineage};
 use super::scene::Reach;
 use super::words::{Names, key_of};
 use crate::error::{Error, Result};
@@ -264,6 +265,16 @@ impl RulesFile {
         for (key, slot) in [(&entry.subject, 0), (&entry.object, 1), (&entry.types, 1)] {
             self.each(key, |name| types[slot].add(name, schema))?;
         }
+        let relation = schema.relations.get(&label).filter(|_| level == Level::Relation);
+        let excluded = [relation.map(|own| &own.subject), relation.map(|own| &own.object)].map(|wanted| {
+            let wanted = wanted.filter(|wanted| !wanted.is_empty());
+            let fits = |kind: &str| {
+                wanted.is_none_or(|wanted| lineage(schema, kind).any(|own| wanted.iter().any(|name| name == own)))
+            };
+            schema.entities.keys().filter(|kind| !fits(kind)).cloned().collect()
+        });
+        let has_context = entry.pattern.is_some() || entry.path.is_some() || entry.seeds.is_some();
+        let is_ambiguous = relation.is_some_and(|own| !own.symmetric) && !has_context;
         let has_role = |event: &&String| label == NONE || schema.events[*event].role_names().contains(label.as_str());
         let possible = BTreeSet::from_iter(schema.events.keys().filter(has_role).cloned());
         let events = self.each(&entry.events, |event| {
@@ -310,6 +321,8 @@ impl RulesFile {
             level,
             label,
             types,
+            excluded,
+            is_ambiguous,
             reach,
         })
     }
@@ -319,7 +332,16 @@ impl RulesFile {
         self.each(&entry.names, |name| Ok(names.add(name, ignores_case)))?;
         self.each(&entry.gazetteer, |file| {
             let path = self.path.with_file_name("").join(file);
-            let list = read_list(&path, None).map_err(|error| error.to_string())?;
+            let list = read_list(&path, None).map_err(|error| {
+                let cause = error.to_string();
+                cause
+                    .split_once(';')
+                    .filter(|(_, remedy)| remedy.contains("--encoding"))
+                    .map_or(cause.clone(), |(fault, _)| format!("{fault}; save it as UTF-8"))
+            })?;
+            if list.is_empty() {
+                return Err(format!("{} lists no name", path.display()));
+            }
             list.iter().for_each(|name| _ = names.add(name, ignores_case));
             files.push(path);
             Ok(())
@@ -340,6 +362,7 @@ pub fn labels(schema: &SchemaFile, level: Level) -> (&'static str, BTreeSet<&str
 
 /// The first finds whole words in a text, and the second must match all of one.
 fn regexes(text: &str) -> Parsed<[Regex; 2]> {
+    let text = &text.nfc().collect::<String>();
     let compile = |text: &str| Regex::new(text).map_err(|error| error.to_string());
     if compile(text)?.is_match("") {
         return Err("it matches the empty text".into());

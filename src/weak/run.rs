@@ -81,7 +81,7 @@ impl<'a> Run<'a> {
     /// The label of each item that has a vote or a default.
     fn decide<'i>(&mut self, level: Level, items: Vec<Item<'i>>, votes: &Votes) -> Vec<(Item<'i>, Labelling)> {
         let (truth, default) = (self.gold.truth(level, &self.scenes, &items), self.default(level));
-        let (posteriors, table) = Table::decide(level.name(), votes, &truth, default);
+        let ([posteriors, _], table) = Table::decide(level.name(), votes, &truth, default);
         let is_aside = level == Level::Mention && !self.supervisor.labels_mentions();
         self.report.tables.extend((!is_aside || table.coverage > 0.0).then_some(table));
         let default = default.map(|label| if label == NONE { Labelling::default() } else { Labelling::sure(label) });
@@ -98,15 +98,10 @@ impl<'a> Run<'a> {
     }
 
     fn mentions(&mut self) {
-        let (supervisor, finders) = (self.supervisor, self.functions(Level::Mention).filter(|own| own.label != NONE));
+        let supervisor = self.supervisor;
         let mut seeds = Names::default();
-        self.functions(Level::Relation)
-            .flat_map(|own| own.seeds.iter().flatten())
-            .for_each(|name| _ = seeds.add(name, true));
-        let finders = Vec::from_iter(
-            finders
-                .chain(self.functions(Level::Role).filter(|own| supervisor.task == Task::Event && own.label != NONE)),
-        );
+        supervisor.used().flat_map(|own| own.seeds.iter().flatten()).for_each(|name| _ = seeds.add(name, true));
+        let finders = Vec::from_iter(supervisor.used().filter(|own| own.finds() && own.level != Level::Trigger));
         let known = if supervisor.labels_mentions() { Source::Proposed } else { Source::Known };
         self.scenes.par_iter_mut().filter(|scene| !scene.is_given()).for_each(|scene| {
             let names = supervisor
@@ -135,7 +130,7 @@ impl<'a> Run<'a> {
     }
 
     /// Of found spans that overlap, one stays: one with no more votes against it than for it, and then the longest.
-    /// One that only a rule proposed, and on which none voted, goes too.
+    /// One that only a rule proposed, and that gets neither a vote nor a default, goes too.
     fn without_overlaps<'i>(&mut self, level: Level, items: Vec<Item<'i>>, votes: Votes) -> (Vec<Item<'i>>, Votes) {
         let mut counts = vec![[0_u32; 2]; items.len()];
         votes
@@ -143,7 +138,7 @@ impl<'a> Run<'a> {
             .iter()
             .flat_map(Voter::iter)
             .for_each(|(item, label)| counts[item][usize::from(label == NONE)] += 1);
-        let is_typing = self.supervisor.task == Task::Typing;
+        let (is_typing, has_default) = (self.supervisor.task == Task::Typing, self.default(level).is_some());
         let mut order = Vec::from_iter(0..items.len());
         order.sort_by_key(|&index| {
             let (Item { scene, slots, .. }, [given, against]) = (items[index], counts[index]);
@@ -155,7 +150,8 @@ impl<'a> Run<'a> {
         for index in order {
             let Item { scene, slots, .. } = items[index];
             let mention = &mut self.scenes[scene].mentions[slots[0]];
-            let is_idle = counts[index] == [0; 2] && !mention.is_considered && mention.source == Source::Proposed;
+            let is_idle =
+                counts[index] == [0; 2] && !mention.is_considered && mention.source == Source::Proposed && !has_default;
             let words = (scene, mention.words.start)..(scene, mention.words.end);
             is_kept[index] = mention.source <= Source::Extracted || !is_idle && taken.range(words).next().is_none();
             taken.extend(mention.words.clone().filter(|_| is_kept[index]).map(|word| (scene, word)));
@@ -189,7 +185,7 @@ impl<'a> Run<'a> {
         let truth = |&(item, kind): &(usize, &str)| {
             Vec::from_iter(labels[item].first().map(|_| if labels[item].contains(&kind) { HAS_TYPE } else { NONE }))
         };
-        let (posteriors, table) =
+        let ([posteriors, _], table) =
             Table::decide("type", &on_claims, &Truth { labels: claims.keys().map(truth).collect(), positives }, None);
         self.report.tables.push(table);
         let mut found = BTreeMap::from_iter(all().map(|(item, _)| (item, BTreeMap::new())));
@@ -269,7 +265,7 @@ impl<'a> Run<'a> {
             if scene.is_given() && (!own.is_empty() || schema.entities.contains_key(UNTYPED)) {
                 return own;
             }
-            found.extend(functions.clone().flat_map(|function| function.wording.find(scene)));
+            found.extend(functions.clone().filter(|own| own.finds()).flat_map(|own| own.wording.find(scene)));
             found.sort_by_key(|words| (words.start, words.end));
             for words in found {
                 let Some(index) = scene.add(words, Source::Proposed) else { continue };

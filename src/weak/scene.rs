@@ -115,8 +115,10 @@ impl<'a> Scene<'a> {
         let mut scene =
             Self { record, sentences, words, mentions: Vec::new(), starts: BTreeMap::new(), parses: vec![] };
         for (index, given) in record.mentions.iter().enumerate() {
+            // A mention of only the `#` of a hashtag goes by the word after it.
             let words = scene.words_of(&(given.start..given.end));
-            if words.is_empty() {
+            let words = words.start..words.end.max(words.start + 1);
+            if words.end > scene.words.len() {
                 return Err(record.fault(format_args!("mention {index} has no word in it")));
             }
             scene.push(given.start..given.end, words, Source::Given);

@@ -138,6 +138,16 @@ impl Posteriors {
         self.labels.iter().map(String::as_str).zip(own.iter().copied())
     }
 
+    /// For any item, the probability of one label.
+    pub(super) fn of_label(&self, label: &str) -> impl Fn(usize) -> f32 {
+        let place = self.labels.iter().position(|known| known == label);
+        move |item| {
+            self.of_items[item]
+                .zip(place)
+                .map_or(0.0, |(row, place)| self.probabilities[row as usize * self.labels.len() + place])
+        }
+    }
+
     /// The likeliest labels: several if they tie.
     pub fn best(&self, item: usize) -> impl Iterator<Item = &str> + Clone {
         let most = self.of(item).map(|(_, probability)| probability).fold(0.0, f32::max);

@@ -153,7 +153,7 @@ fn a_vote_matrix_is_labelled_row_by_row() {
     };
     let lines =
         |run: Run| Vec::from_iter(run.succeeded().out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
-    let rows = lines(matrix("votes.csv", "id,f,g,gold\nw,1,1.0,1\nx,0,-1,1\ny,,-1,0\nz,1,0,\n", ""));
+    let rows = lines(matrix("votes.csv", "id,f,g,gold\nw,1,1.0,1\nx,0,-1.0e+00,1\ny,,n/a,0\nz,1,0,\n", ""));
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row["majority"].as_str())), [Some("1"), Some("0"), None, None]);
     assert_eq!((&rows[1]["type"], &rows[2]), (&json!("0"), &json!({"v": 1, "id": "y"})));
     let report: Value = serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
@@ -165,6 +165,7 @@ fn a_vote_matrix_is_labelled_row_by_row() {
     let listed = listed.map(|(id, votes)| json!({"id": id, "votes": votes}).to_string()).join("\n");
     assert_eq!(lines(matrix("votes.jsonl", &listed, "")), rows);
     matrix("votes.csv", "f,g\nham,spam\nham,spom\n", "--labels ham,spam").failed(2, &["votes.csv:3", "spom"]);
+    matrix("votes.csv", "f,g\n0,1\n1,#DIV/0!\n", "").failed(2, &["votes.csv:3", "#DIV/0!"]);
     matrix("votes.csv", "1,-1\n0,1\n", "").failed(2, &["add a header"]);
     matrix("votes.csv", "f,g\n0,1\n", "-o votes.csv").failed(2, &["votes.csv"]);
 }
@@ -210,17 +211,21 @@ fn patterns_match_between_typed_mentions() {
             r"pattern = '^ {subject} , an? a \( young \) *eer , (set up | founded) the? {object} in {:city} $'",
             "Ada founded Acme",
         ),
-        ("pattern = '{object} in {subject}'", "Rome founded Acme"),
-        ("keywords = 'set up'\nsubject = 'person'", "Ada founded Acme; Ada founded Rome"),
+        ("pattern = '{object} in {subject}'", ""),
+        ("keywords = 'set up'", "Ada founded Acme"),
         ("regex = 'set u.'\nsubject = 'person'\nonly = 'nearest'", "Ada founded Acme"),
         ("subject = 'person'\nobject = 'c*'\nunless = 'in {object}'\nwhen = '$job'", "Ada founded Acme"),
-        ("subject = 'company'\nwithin = 1", "Acme founded Rome"),
+        ("within = 8", ""),
         ("pattern = '{subject:person} ** {object:person}'", ""),
     ];
     for (condition, expected) in cases {
         let rules = format!("terms.job = 'cook | engineer'\n[[relation]]\nlabel = 'founded'\n{condition}");
         assert_eq!(summary(label("", &rules, &[], &corpus(&[text])), false), [expected], "{condition}");
     }
+    // With no types to tell, the subject comes first, unless the relation is symmetric.
+    let rules = "[[relation]]\nlabel = 'founded'\nkeywords = 'built'\n[[relation]]\nlabel = 'married'\nkeywords = 'wed'\nonly = 'nearest'";
+    let found = summary(label("", rules, &[], &corpus(&["[A] built [B]", "[A] wed [B] in [C]"])), false);
+    assert_eq!(found, ["A founded B", "A married B; B married A; C married A"]);
 }
 
 #[test]
@@ -389,8 +394,7 @@ fn a_bad_record_costs_only_itself_and_no_source_is_replaced() {
 
 #[test]
 fn the_mobility_example_runs() {
-    let mut command =
-        t2t("label --threads 1 --schema mobility --rules rules.toml --kb facts.csv --kb events.csv corpus.jsonl");
+    let mut command = t2t("label --threads 1 --schema mobility --rules rules.toml --kb facts.csv corpus.jsonl");
     let found = summary(run(command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/mobility")), ""), false);
     let jam = "stockender Verkehr = TrafficJam, location A3, direction Nürnberg, start_loc Geiselwind, end_loc Schlüsselfeld, jam_length 4 km";
     assert_eq!(found[1], jam);
