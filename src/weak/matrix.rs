@@ -64,13 +64,15 @@ impl Matrix {
         let (mut matrix, mut columns) = (Self::default(), HashMap::new());
         // A table's rows all have the same names, which then need no look-up.
         let (mut names, mut voters) = (Vec::<String>::new(), Vec::new());
-        let mut are_numbers = None;
+        let mut first = None;
         let mut check = |name: &str, label: &str| match labels {
             _ if label == NONE || labels.contains(&label) => Ok(()),
-            [] if *are_numbers.get_or_insert(is_number(label)) == is_number(label) => Ok(()),
-            [] => Err(format!(
-                "`{label:.40}` in the column `{name}` mixes words and numbers as labels; correct it, or give --labels"
-            )),
+            [] => match first.get_or_insert_with(|| label.to_owned()) {
+                first if is_number(first) == is_number(label) => Ok(()),
+                first => Err(format!(
+                    "the first label is `{first:.40}`, and the column `{name}` has `{label:.40}`; use only words or only numbers, or give --labels"
+                )),
+            },
             _ => Err(format!("in the column `{name}`, {}", unknown(label, "a label", labels))),
         };
         for_each_row(path, encoding, |line, row| {
