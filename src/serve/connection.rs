@@ -3,20 +3,19 @@
 use std::io::{self, IoSlice};
 use std::net::SocketAddr;
 use std::pin::Pin;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use axum::extract::connect_info::Connected;
 use axum::serve::IncomingStream;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, Sleep, sleep};
 
-use super::Settings;
 use super::intake::Size;
+use super::{Settings, lock};
 
 /// Besides one for each place in the queue. Further ones wait to be accepted.
 const SPARE_CONNECTIONS: usize = 4096;
@@ -28,13 +27,22 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub fn new(socket: std::net::TcpListener, settings: &Settings) -> io::Result<Self> {
+    /// On the first of the addresses that can be had. It must be called within the runtime.
+    pub fn bind(addresses: &[SocketAddr], settings: &Settings) -> io::Result<Self> {
         let most = Size::ALL.len() * usize::from(settings.queue.get()) + SPARE_CONNECTIONS;
         // The usual soft limit is 1,024 files, and models need some too.
         let _ = rlimit::increase_nofile_limit(2 * most as u64);
-        socket.set_nonblocking(true)?;
-        let (free, patience) = (Arc::new(Semaphore::new(most)), settings.client_timeout());
-        Ok(Self { socket: TcpListener::from_std(socket)?, free, patience })
+        let listen = |&address: &SocketAddr| {
+            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            // On Windows it would let another program take the port.
+            socket.set_reuseaddr(cfg!(unix))?;
+            socket.bind(address)?;
+            // The usual backlog of 128 would lose some of a burst, which should get 429.
+            socket.listen(SPARE_CONNECTIONS as u32)
+        };
+        let none = Err(io::ErrorKind::AddrNotAvailable.into());
+        let socket = addresses.iter().fold(none, |bound, address| bound.or_else(|_| listen(address)))?;
+        Ok(Self { socket, free: Arc::new(Semaphore::new(most)), patience: settings.client_timeout() })
     }
 }
 
@@ -46,8 +54,9 @@ impl axum::serve::Listener for Listener {
         let _permit = self.free.clone().acquire_owned().await.expect("the semaphore is never closed");
         let (stream, address) = axum::serve::Listener::accept(&mut self.socket).await;
         let _ = stream.set_nodelay(true);
-        let (patience, deadline) = (self.patience, Box::pin(sleep(self.patience)));
-        (Connection { stream, activity: Activity::default(), patience, deadline, _permit }, address)
+        let activity = Activity(Arc::new(Mutex::new(Some(Instant::now()))));
+        let (patience, alarm) = (self.patience, Box::pin(sleep(self.patience)));
+        (Connection { stream, activity, patience, alarm, _permit }, address)
     }
 
     fn local_addr(&self) -> io::Result<SocketAddr> {
@@ -55,17 +64,13 @@ impl axum::serve::Listener for Listener {
     }
 }
 
-/// Tells a connection that it is the client who waits.
-#[derive(Clone, Default)]
-pub struct Activity(Arc<AtomicBool>);
+/// Since when the server has waited for a client, or `None` while it is the client who waits.
+#[derive(Clone)]
+pub struct Activity(Arc<Mutex<Option<Instant>>>);
 
 impl Activity {
     pub fn set_under_way(&self, is_under_way: bool) {
-        self.0.store(is_under_way, Ordering::Relaxed);
-    }
-
-    fn is_under_way(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        *lock(&self.0) = (!is_under_way).then(Instant::now);
     }
 }
 
@@ -79,15 +84,16 @@ pub struct Connection {
     stream: TcpStream,
     activity: Activity,
     patience: Duration,
-    /// Only a write puts it off, so that headers sent a byte at a time do not.
-    deadline: Pin<Box<Sleep>>,
+    alarm: Pin<Box<Sleep>>,
     _permit: OwnedSemaphorePermit,
 }
 
 impl Connection {
     fn in_time<T>(&mut self, polled: Poll<io::Result<T>>, context: &mut Context) -> Poll<io::Result<T>> {
-        let is_late =
-            polled.is_pending() && !self.activity.is_under_way() && self.deadline.as_mut().poll(context).is_ready();
+        let Some(since) = *lock(&self.activity.0) else { return polled };
+        self.alarm.as_mut().reset(since + self.patience);
+        // It is set even after a write, since the read that waits may have begun during the request.
+        let is_late = self.alarm.as_mut().poll(context).is_ready() && polled.is_pending();
         if is_late { Poll::Ready(Err(io::ErrorKind::TimedOut.into())) } else { polled }
     }
 }
@@ -110,11 +116,9 @@ impl AsyncWrite for Connection {
         all: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
         let polled = Pin::new(&mut self.stream).poll_write_vectored(context, all);
-        if polled.is_ready() {
-            let next = Instant::now() + self.patience;
-            self.deadline.as_mut().reset(next);
-            // The read that is waiting may have begun during the request, and so set no alarm.
-            let _ = self.deadline.as_mut().poll(context);
+        // Only a write counts as progress, so that headers sent a byte at a time do not.
+        if let Some(since) = lock(&self.activity.0).as_mut().filter(|_| polled.is_ready()) {
+            *since = Instant::now();
         }
         self.in_time(polled, context)
     }

@@ -18,7 +18,7 @@ mod routes;
 mod settings;
 
 use std::io::Write;
-use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use settings::Settings;
@@ -27,7 +27,8 @@ use crate::error::{Error, Result};
 
 /// A server whose port is open and whose models are loaded.
 pub struct Server {
-    listener: TcpListener,
+    listener: connection::Listener,
+    runtime: tokio::runtime::Runtime,
     shared: Arc<Shared>,
 }
 
@@ -45,7 +46,10 @@ impl Server {
     /// A request may make it load more models. To keep it to the cache, run it with `HF_HUB_OFFLINE=1`.
     pub fn bind(settings: Settings) -> Result<Self> {
         let (addresses, token) = (settings.addresses()?, settings.token()?);
-        let listener = TcpListener::bind(&addresses[..]).map_err(|error| settings.cannot_listen(error))?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| settings.cannot_listen(error))?;
+        let listener = runtime.block_on(async { connection::Listener::bind(&addresses, &settings) });
+        let listener = listener.map_err(|error| settings.cannot_listen(error))?;
         let metrics = Arc::<metrics::Metrics>::default();
         let shared = Shared {
             access: access::Access::new(&settings, is_loopback(&addresses), token.as_deref()),
@@ -55,28 +59,21 @@ impl Server {
             metrics,
             settings,
         };
-        Ok(Self { listener, shared: Arc::new(shared) })
+        Ok(Self { listener, runtime, shared: Arc::new(shared) })
     }
 
     /// Where it listens, with the port that the system chose if 0 was asked for.
     pub fn address(&self) -> SocketAddr {
-        self.listener.local_addr().expect("it is bound")
+        axum::serve::Listener::local_addr(&self.listener).expect("it is bound")
     }
 
     /// Serves until `stop` is ready, and then finishes the requests that it has accepted.
     pub fn run(self, stop: impl Future<Output = ()> + Send + 'static) -> Result<()> {
-        let Self { listener, shared } = self;
-        let serve = async {
-            let listener = connection::Listener::new(listener, &shared.settings)?;
-            let service = routes::router(shared.clone()).into_make_service_with_connect_info::<connection::Activity>();
-            axum::serve(listener, service).with_graceful_shutdown(stop).await
-        };
-        let served = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(|runtime| {
-            let served = runtime.block_on(serve);
-            // What is still running has no client.
-            runtime.shutdown_background();
-            served
-        });
+        let Self { listener, runtime, shared } = self;
+        let service = routes::router(shared.clone()).into_make_service_with_connect_info::<connection::Activity>();
+        let served = runtime.block_on(axum::serve(listener, service).with_graceful_shutdown(stop).into_future());
+        // What is still running has no client.
+        runtime.shutdown_background();
         served.map_err(|error| shared.settings.cannot_listen(error))
     }
 }

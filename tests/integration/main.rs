@@ -22,6 +22,7 @@ mod learned;
 mod outputs;
 mod probe;
 mod propagate;
+mod request;
 mod schemas;
 mod serve;
 mod tasks;

@@ -2,11 +2,10 @@
 
 import itertools
 import json
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "observatory.txt"
 MARKUP = '</script><!--<script>document.title="ran"</script><img src=x>&amp;'
@@ -37,14 +36,6 @@ FACTS = [
     triple("Teltix", "does not sell", "boats", start=200, index=2, score=0.7, negated=True),
     triple("Norvane", "bought", "Teltix", before="In May ", doc="b.txt", score=0.8),
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("google-chrome")
-    assert path, "these tests need Chromium on the PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture
