@@ -138,6 +138,7 @@ impl Gold {
     /// Each prediction's correctness. For BenchIE and OIE2016 it is 0 or 1. For CaRB it is the precision of its pair
     /// when all of `predictions` are matched one to one with the gold, so the worse of two alike gets 0.
     /// A prediction for a sentence outside the gold gets 0.
+    #[cfg(test)]
     pub fn judge(&self, predictions: &[Prediction]) -> Vec<f32> {
         self.verdicts(predictions).into_iter().map(|verdict| verdict.unwrap_or_default().correctness as f32).collect()
     }

@@ -7,8 +7,8 @@
 //! for (instance, class) in [("oak", "trees"), ("oak", "hardwoods"), ("teak", "hardwoods")] {
 //!     builder.add(instance, class, 1.0).unwrap();
 //! }
-//! let graph = builder.build();
-//! let propagation = Propagation::run(&graph, &Seeds::default(), Settings::default()).unwrap();
+//! let (graph, seeds) = (builder.build(), Seeds::default());
+//! let propagation = Propagation::run(&graph, &seeds, Settings::default()).unwrap();
 //! let trees = propagation.classes(&["tree".into()], Selection::default()).unwrap();
 //! assert_eq!(trees[0].instances[1].text, "teak");
 //! ```
