@@ -29,11 +29,11 @@ def kinds(t2t: str, texts: Texts) -> dict[str, tuple[int, list[Request]]]:
         return Documents(case, texts.scratch / "documents.jsonl").requests(t2t, each)
 
     book = "\n\n".join(islice(cycle(paragraphs), 2000))[:250_000]
+    parts = book.split("\n\n")
     return {
         "a sentence": (2 * QUEUE, requests(read_lines(texts.sentences(["news"], 500)), 1)),
         "20 paragraphs": (2 * QUEUE, requests(list(islice(cycle(paragraphs), 400)), 20)),
-        "a document of 250 kB": (QUEUE // 4, requests([book], 1)),
-        "1,000 paragraphs": (QUEUE // 4, requests(list(islice(cycle(paragraphs), 1000)), 1000)),
+        "250 kB, in one document or many": (QUEUE // 2, [*requests([book], 1), *requests(parts, len(parts))]),
     }
 
 
@@ -72,8 +72,8 @@ def main() -> int:
         print(f"| {name} | {len(clients[name])} | {len(own):,} | {refusals[name]:,} | {times} |")
     print("Peak memory in each third:", ", ".join(f"{peak / 1e6:.0f} MB" for peak in peaks))
 
-    small, _, *large = waits
-    longest = max((median(waits[name]) for name in large if waits[name]), default=0)
+    small, _, large = waits
+    longest = median(waits[large] or [0])
     checks = {
         "the server was overloaded": refusals[small] > 0,
         "every kind of request was answered": all(waits.values()),

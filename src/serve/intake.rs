@@ -3,6 +3,7 @@
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
@@ -10,7 +11,6 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::http::header::EXPECT;
 use serde_json::{Map, Value};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::Settings;
@@ -41,11 +41,18 @@ impl Size {
 pub struct Place {
     pub size: Size,
     pub most_answer_bytes: usize,
-    _permit: OwnedSemaphorePermit,
+    count: usize,
+    taken: Arc<AtomicUsize>,
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.taken.fetch_sub(self.count, Ordering::Relaxed);
+    }
 }
 
 pub struct Intake {
-    free: [Arc<Semaphore>; Size::ALL.len()],
+    taken: [Arc<AtomicUsize>; Size::ALL.len()],
     places: usize,
     most_bytes: usize,
     patience: Duration,
@@ -54,12 +61,11 @@ pub struct Intake {
 impl Intake {
     pub fn new(settings: &Settings) -> Self {
         let (places, most_bytes) = (settings.queue.get().into(), settings.max_body.get() as usize);
-        let free = Size::ALL.map(|_| Arc::new(Semaphore::new(places)));
-        Self { free, places, most_bytes, patience: settings.client_timeout() }
+        Self { taken: Default::default(), places, most_bytes, patience: settings.client_timeout() }
     }
 
     pub fn taken(&self, size: Size) -> usize {
-        self.places - self.free[size as usize].available_permits()
+        self.taken[size as usize].load(Ordering::Relaxed)
     }
 
     /// The body as a JSON object, whatever its Content-Type says.
@@ -121,10 +127,12 @@ impl Intake {
     fn place(&self, bytes: usize) -> Result<Place, Refusal> {
         self.check(bytes)?;
         let size = Size::ALL[[SMALL_BYTES, MEDIUM_BYTES].partition_point(|&most| most < bytes)];
-        let count = bytes.div_ceil(PLACE_BYTES).clamp(1, self.places) as u32;
-        let permit = self.free[size as usize].clone().try_acquire_many_owned(count);
-        let most_answer_bytes = bytes.saturating_mul(GROWTH).max(LEAST_ANSWER_BYTES);
-        Ok(Place { size, most_answer_bytes, _permit: permit.map_err(|_| Refusal::busy("the queue is full"))? })
+        let (count, taken) = (bytes.div_ceil(PLACE_BYTES).max(1), self.taken[size as usize].clone());
+        let is_full = taken.fetch_add(count, Ordering::Relaxed) >= self.places;
+        let place =
+            Place { size, most_answer_bytes: bytes.saturating_mul(GROWTH).max(LEAST_ANSWER_BYTES), count, taken };
+        // One free place is enough, or smaller requests could keep a larger one out for ever.
+        if is_full { Err(Refusal::busy("the queue is full")) } else { Ok(place) }
     }
 }
 

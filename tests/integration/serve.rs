@@ -336,7 +336,7 @@ fn a_large_request_holds_up_no_small_one_and_ends_with_its_client() {
     for (left, large) in [text(400_000), json!({"documents": vec![SENTENCE.repeat(40); 10_000]})].iter().enumerate() {
         let before = server.metric("sentences_total");
         let client = server.send("POST /extract", "", &large.to_string());
-        server.wait_for(r#"queue_places{size="large"}"#, |places| places == 1);
+        server.wait_for(r#"queue_places{size="large"}"#, |places| places > 0);
         assert!(server.post("/extract", text(2000)).refused(429, "full").head.contains("retry-after: 1"));
         server.post("/extract", text(1)).json();
         server.post("/extract", text(100)).json();
