@@ -27,7 +27,7 @@ JOBS: dict[str, tuple[dict[str, str], int]] = {
     "open triples, `fast`": ({"preset": "fast"}, 20_000),
     "open triples": ({}, 7_500),
     "three relations, `fast`": (RELATIONS | {"preset": "fast"}, 5_000),
-    "three relations": (RELATIONS, 100),
+    "three relations": (RELATIONS, 75),
 }
 
 
@@ -49,7 +49,7 @@ def print_costs(texts: Texts, price: float) -> None:
         pq.write_table(pa.concat_tables(rows.tables([table])), output, use_dictionary=False)
         rate = count / (time.process_time() - start)
         hours, size = BILLION / rate / 3600, output.stat().st_size / count * BILLION / 1e9
-        print(f"| {name} | {rate:,.0f} | {hours:,.0f} | ${hours * price:,.0f} | {hours / 1000:,.2f} | {size:,.0f} GB |")
+        print(f"| {name} | {rate:,.1f} | {hours:,.0f} | ${hours * price:,.0f} | {hours / 1000:,.2f} | {size:,.0f} GB |")
 
 
 def on_ray(ray: Any, table: pa.Table, workers: int) -> tuple[float, int]:

@@ -27,7 +27,9 @@ class Source:
     """An iterable, read a little at a time. What it raises is kept until the results before it are out."""
 
     def __init__(self, items: Iterable[Any]) -> None:
-        if isinstance(items, str | bytes | Mapping | os.PathLike):
+        if isinstance(items, os.PathLike):
+            raise TypeError(f"give texts, not a path; `Extractor().read({os.fspath(items)!r})` reads files")
+        if isinstance(items, str | bytes | Mapping):
             raise TypeError(f"give an iterable of documents, not one {type(items).__name__}")
         self._items = _rows(items)
         self._failure: Exception | None = None

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from textwrap import dedent
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -101,3 +102,15 @@ def test_forks_and_exit_do_not_hang_on_a_live_stream(python, tmp_path):
     """
     (tmp_path / "main.py").write_text(dedent(code))
     assert output(python(tmp_path / "main.py")) == "done\n"
+
+
+def test_the_command_serves(python):
+    # The server starts itself again, which here means the interpreter.
+    process = python("-m", "t2t", "serve", "--port=0", "--threads=1")
+    address = process.stderr.readline().split()[-1]
+    assert address.startswith("http://127.0.0.1:")
+    body = json.dumps({"documents": ["Marie Curie discovered radium."]}).encode()
+    with build_opener(ProxyHandler({})).open(f"{address}/extract", body, PATIENCE) as answer:
+        assert b'"radium"' in answer.read()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(PATIENCE) == 0
