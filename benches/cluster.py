@@ -84,7 +84,7 @@ def print_scaling(texts: Texts, count: int) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="as for peers.py")
-    parser.add_argument("--sentences", type=int, default=200_000, help="for Ray")
+    parser.add_argument("--sentences", type=int, default=300_000, help="for Ray")
     parser.add_argument("--price", type=float, default=0.05, help="dollars for a core-hour")
     parser.add_argument("--only", choices=["costs", "ray"])
     given = parser.parse_args()
