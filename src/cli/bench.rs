@@ -242,7 +242,7 @@ impl Arguments {
             let rows = modes.into_iter().map(|mode| {
                 let run = Run { options: &Options { mode, ..run.options.clone() }, ..*run };
                 let triples = run.triples(|| gold.extract(run.options))?;
-                Ok(gold.score(crate::eval::system(&run), &triples, run.options.min_score))
+                Ok(gold.score(crate::eval::system(&run), &triples, gold.scoring.threshold(run.options)))
             });
             Ok(gold.report(rows.collect::<Result<_>>()?))
         })

@@ -20,6 +20,8 @@ use crate::triple::{Argument, Explanation, Relation, Task, Triple};
 const ITEMS_AT_ONCE: usize = 1024;
 /// A span is taken for an argument at lower odds than a name needs, since its pair must be accepted too.
 const LEAST_ARGUMENT: f32 = 0.3;
+/// Most of a mention's many types are each less likely than not.
+const LEAST_TYPE: f64 = 0.25;
 
 /// Sentences that the model has read.
 pub(super) struct Reading {
@@ -128,8 +130,9 @@ impl Model {
         probabilities: &[f32],
         threshold: impl Fn(&str) -> Option<Option<f64>>,
     ) -> Vec<Choice> {
+        let least = (self.task() == Task::Typing).then_some(LEAST_TYPE);
         let passes = |&(class, score): &Choice| {
-            threshold(self.name(part, class)).is_some_and(|own| score >= self.selection.threshold(own))
+            threshold(self.name(part, class)).is_some_and(|own| score >= self.selection.threshold(own.or(least)))
         };
         let mut chosen = Vec::from_iter(probabilities.iter().copied().enumerate().skip(1).filter(passes));
         chosen.sort_by(|one, other| other.1.total_cmp(&one.1));

@@ -24,6 +24,10 @@ pub enum Part {
 
 impl Part {
     pub const ALL: [Self; 3] = [Self::Mentions, Self::Triggers, Self::Pairs];
+
+    pub fn name(self) -> &'static str {
+        ["mentions", "triggers", "pairs"][self as usize]
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -79,7 +79,7 @@ impl Classifier {
         if !description.has(part) {
             return Ok(None);
         }
-        let name = |own: &str| format!("{}.{own}", ["mentions", "triggers", "pairs"][part as usize]);
+        let name = |own: &str| format!("{}.{own}", part.name());
         let (width, arity) = (description.width, usize::from(part == Part::Pairs));
         let anchors =
             (0..ANCHORS[arity]).map(|at| Linear::load(parameters, &name(&format!("anchor.{at}")), width, HIDDEN));

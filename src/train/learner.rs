@@ -47,9 +47,9 @@ impl Learner {
         self.pretrained.as_ref().filter(|_| name.contains(".layer."))
     }
 
-    /// Adds a matrix that is saved with the rest, and was not learnt by descent.
+    /// Sets a matrix. It is saved with the rest, and learns on if a loss depends on it.
     pub fn fix(&mut self, name: &str, shape: [usize; 2], values: Vec<f32>) {
-        self.parameters.insert(name.to_owned(), (floats(values, shape, &self.device), None));
+        self.parameters.insert(name.to_owned(), (floats(values, shape, &self.device).require_grad(), None));
     }
 
     /// Lowers `loss` and returns its value. `progress` runs from 0 to 1 over the whole training.

@@ -20,7 +20,7 @@ use super::extract_all;
 use super::labelled::{Input, first_label, precision_and_recall};
 use crate::engine::{Engine, Mode, ModelChoice, Options, Role, probability};
 use crate::error::{Error, Result};
-use crate::io::labelled::LabelledRecord;
+use crate::io::labelled::{LabelledArgument, LabelledRecord, Labelling};
 use crate::model::ModelSource;
 use crate::task::event::UNTYPED;
 use crate::train::task::{Lesson, Recipe, check, distil, train};
@@ -118,6 +118,7 @@ pub fn compare(
     );
     let gold =
         own.noise.map_or_else(|| split.train.clone(), |share| perturb::flip_labels(&split.train, options.task, share));
+    let taught = split.taught_schema(&gold)?;
     let (mut weak, mut outcomes) = (None, Vec::new());
     let folder = tempfile::tempdir().map_err(|error| Error::output("a temporary folder", error))?;
     for &system in &own.systems {
@@ -130,13 +131,13 @@ pub fn compare(
             if weak.is_none() {
                 weak = Some(weak_lessons(&split, &options, own, supervisor.as_ref(), report)?);
             }
-            lessons = mixed(lessons, weak.clone().unwrap_or_default());
+            lessons.extend(weak.iter().flatten().cloned());
         }
         let (started, mut options) = (Instant::now(), options.clone());
         let is_trained = system.is_weak || system.percent > 0.0;
         if is_trained {
             let report = |line| report(format!("{system}: {line}"));
-            match train(lessons, (&options, &split.schema), &own.recipe, folder.path(), &report) {
+            match train(lessons, (&options, &taught), &own.recipe, folder.path(), &report) {
                 // A small sample may have no label at all.
                 Err(Error::Options(cause)) if system.percent < 100.0 && own.systems.len() > 1 => {
                     report(format!("not trained: {cause}"));
@@ -155,14 +156,10 @@ pub fn compare(
 }
 
 fn student(teacher: Options, folder: &Path) -> Options {
-    let mut options = Options { mode: Mode::Auto, shortlist: None, max_distance: None, ..teacher };
+    let mut options = Options { mode: Mode::Auto, schema: None, labels: None, shortlist: None, max_distance: None, ..teacher };
     options.models.models =
         vec![ModelChoice { role: Role::Mode(Mode::Auto), source: ModelSource::Folder(folder.into()) }];
     options
-}
-
-fn mixed(gold: Vec<Lesson>, weak: Vec<Lesson>) -> Vec<Lesson> {
-    [gold, weak].concat()
 }
 
 fn weak_lessons(
@@ -208,20 +205,8 @@ impl Split {
             record = LabelledRecord::default();
         }
         if self.scoring.input == Input::Triggers {
-            record
-                .events
-                .retain(|event| event.arguments.iter().any(|it| it.labelling.label.as_deref() == Some(UNTYPED)));
-            for event in &mut record.events {
-                let roles = event
-                    .labelling
-                    .label
-                    .as_ref()
-                    .and_then(|name| self.schema.events.get(name))
-                    .map(|it| it.role_names());
-                event.arguments.retain(|it| {
-                    it.labelling.label.as_deref().zip(roles.as_ref()).is_some_and(|(role, roles)| roles.contains(role))
-                });
-            }
+            let is_piece = |argument: &mut LabelledArgument| argument.labelling == Labelling::sure(UNTYPED);
+            record.events.retain_mut(|event| event.arguments.extract_if(.., is_piece).count() > 0);
         }
         Lesson::new(record)
     }
@@ -239,7 +224,7 @@ impl Split {
             let (count, started) = (sentences.len(), Instant::now());
             let triples = extract_all(&engine, sentences)?;
             let speed = count as f64 / started.elapsed().as_secs_f64();
-            Ok((self.scoring.tallies(records, &self.schema, &triples, options.min_score), speed))
+            Ok((self.scoring.tallies(records, &self.schema, &triples, self.scoring.threshold(options)), speed))
         };
         let runs = tests.iter().map(run).collect::<Result<Vec<_>>>()?;
         let (tallies, sentences_per_second) = &runs[0];

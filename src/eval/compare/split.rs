@@ -8,6 +8,7 @@ use crate::eval::data::{locate, stratified};
 use crate::eval::labelled::{Dataset, LabelledGold, Part, Scoring, first_label};
 use crate::io::labelled::LabelledRecord;
 use crate::schema::SchemaFile;
+use crate::train::task::schema_of;
 
 const TRAINING_FILES: [&str; 6] =
     ["train.jsonl", "train.json", "train.conll", "train.txt", "TRAIN_FILE.TXT", "conll04_train.json"];
@@ -81,6 +82,13 @@ impl Split {
         })
     }
 
+    /// A suite's own schema leaves out labels that have no wording, such as "misc", which examples can still teach.
+    pub(super) fn taught_schema(&self, gold: &[LabelledRecord]) -> Result<SchemaFile> {
+        let mut schema = if self.built_in.is_some() { schema_of(self.scoring.task, gold)? } else { SchemaFile::default() };
+        add_labels(&mut schema, self.schema.clone());
+        Ok(schema)
+    }
+
     /// Gives the number of records that it took out.
     pub(super) fn without_test_texts(&mut self) -> usize {
         remove_texts(&mut self.train, &self.test) + remove_texts(&mut self.extra, &self.test)
@@ -93,10 +101,13 @@ pub(super) fn remove_texts(records: &mut Vec<LabelledRecord>, scored: &[Labelled
 }
 
 fn add_labels(schema: &mut SchemaFile, other: SchemaFile) {
+    schema.language = other.language;
     schema.entities.extend(other.entities);
     schema.relations.extend(other.relations);
     for (name, mut event) in other.events {
-        event.roles.extend(schema.events.remove(&name).unwrap_or_default().roles);
+        for (role, entry) in schema.events.remove(&name).unwrap_or_default().roles {
+            event.roles.entry(role).or_insert(entry);
+        }
         schema.events.insert(name, event);
     }
 }

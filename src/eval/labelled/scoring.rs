@@ -102,12 +102,20 @@ impl Scoring {
     pub fn options(self, options: &Options) -> Options {
         let options = Options { task: self.task, ..options.clone() };
         match self.task {
-            Task::Event => options,
-            // A trained model scores every span and every type.
-            Task::Ner | Task::Typing if crate::learned::chosen(&options).is_ok_and(|it| it.is_some()) => options,
+            _ if self.is_left_to_engine(&options) => options,
             Task::Typing => Options { min_score: Some(0.0), ..options },
             _ => Options { min_score: Some(0.0), top_k: options.top_k.or(NonZeroUsize::new(1)), ..options },
         }
+    }
+
+    /// The least score of what the engine gives with [`Self::options`], unless each label has its own.
+    pub fn threshold(self, options: &Options) -> Option<f32> {
+        if self.is_left_to_engine(options) { Some(0.0) } else { options.min_score }
+    }
+
+    /// A trained model scores every span and every type, which would be too many triples.
+    fn is_left_to_engine(self, options: &Options) -> bool {
+        self.task == Task::Event || self.choice == Choice::Any && crate::learned::chosen(options).is_ok_and(|it| it.is_some())
     }
 
     /// A triple counts if it reaches `min_score`, or else its label's threshold.

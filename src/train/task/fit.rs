@@ -85,6 +85,10 @@ impl Trainer<'_> {
         let networks = if self.recipe.denoise == Some(Denoise::Coregularise) { 2 } else { 1 };
         let learner = |own| Learner::new(knob("RATE", RATE), 2 * self.recipe.seed + own).above(self.encoder.weights());
         let (mut learners, mut order) = (Vec::from_iter((0..networks).map(learner)), examples.to_vec());
+        for part in Part::ALL.into_iter().filter(|&part| self.description.has(part)) {
+            let prior = self.prior(examples, part);
+            learners.iter_mut().for_each(|it| it.fix(&format!("{}.output.bias", part.name()), [1, prior.len()], prior.clone()));
+        }
         let mut random = fastrand::Rng::with_seed(self.recipe.seed);
         // Masked copies share the steps of their originals.
         let (steps, passes) = (batches(examples, BATCH_WORDS).len(), if self.recipe.mask_mentions { 2 } else { 1 });
@@ -111,6 +115,17 @@ impl Trainer<'_> {
             }
         }
         Ok(learners.swap_remove(0))
+    }
+
+    /// The logarithm of each class's share. Nearly all spans have no label, and learning that would swamp the first steps.
+    fn prior(&self, examples: &[&Example], part: Part) -> Vec<f32> {
+        let (mut counts, mut total) = (vec![1.0_f64; self.description.labels(part).len() + 1], 2.0);
+        for Target { labels, .. } in targets(examples, part) {
+            labels.iter().for_each(|&(class, share)| counts[class] += f64::from(share));
+            counts[0] += f64::from(1.0 - labels.iter().map(|(_, share)| share).sum::<f32>()).max(0.0);
+            total += 1.0;
+        }
+        counts.into_iter().map(|count| (count / total).ln() as f32).collect()
     }
 
     /// Gives the first network's loss.
