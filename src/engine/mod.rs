@@ -61,20 +61,16 @@ impl Engine {
 
     /// As [`new`](Self::new). Knowing the input's size lets the `auto` device take a GPU where that gains.
     pub fn for_input(options: &Options, input_bytes: Option<u64>) -> Result<Self> {
-        if let Some(folder) =
-            crate::learned::chosen(options)?.filter(|_| options.schema.is_none() && options.labels.is_none())
-        {
-            options.check()?;
-            return crate::learned::engine(folder, options, None, input_bytes);
+        if let Some(folder) = options.trained_model()? {
+            let is_named = options.schema.is_some() || options.labels.is_some();
+            let schema = is_named.then(|| options.schema_file()).transpose()?;
+            return trained::engine(folder, options, schema.as_ref(), input_bytes);
         }
-        if options.task.question().is_some() || options.task == Task::Event {
-            return Self::with_schema(options, &options.schema_file()?, input_bytes);
-        }
-        options.check()?;
         match options.task {
-            Task::Temporal => return temporal::engine(options, input_bytes),
+            Task::Oie => options.check()?,
+            Task::Temporal => return options.check().and_then(|()| temporal::engine(options, input_bytes)),
             Task::Coref => return coref::engine(options, input_bytes),
-            _ => {}
+            _ => return Self::with_schema(options, &options.schema_file()?, input_bytes),
         }
         let models = Models::find(&options.models, input_bytes)?;
         let pace = Pace { threads: options.models.threads(), chunk: models.compute.chunk_sentences() };
@@ -88,10 +84,11 @@ impl Engine {
 
     /// For a schema task, with `schema` in place of the one that the options name.
     pub fn with_schema(options: &Options, schema: &SchemaFile, input_bytes: Option<u64>) -> Result<Self> {
+        if let Some(folder) = options.trained_model()? {
+            return trained::engine(folder, options, Some(schema), input_bytes);
+        }
         options.check()?;
-        if let Some(folder) = crate::learned::chosen(options)? {
-            return crate::learned::engine(folder, options, Some(schema), input_bytes);
-        } else if options.task == Task::Event {
+        if options.task == Task::Event {
             return event::engine(options, schema, input_bytes);
         }
         let mut options = options.clone();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Ablation, Models, Options, Preset, annotation};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
+use crate::learned::Model;
 use crate::model::{AttentionMap, Depth, Encoder, HeadMix, Pieces};
 use crate::rank::{Inputs, Ranker};
 use crate::search::GuidedWalk;
@@ -13,7 +14,6 @@ use crate::syntax::{Language, Lexicon, Parse, Parser, Passage, Reading, WINDOW, 
 use crate::task::document::ParsedPassage;
 use crate::task::labelled::{Labeller, Survey};
 use crate::task::oie::{self, Draft, Mention, Renderer};
-use crate::task::trained::TrainedTask;
 use crate::text::Verdict;
 use crate::triple::{AttentionGrid, Task, Triple, Word};
 
@@ -36,7 +36,7 @@ pub enum Purpose {
     /// A later stage reads the parses.
     Documents,
     /// A user's model, or none while one is being trained.
-    Trained(Option<Arc<dyn TrainedTask>>),
+    Trained(Option<Arc<Model>>),
 }
 
 /// A sentence after the pipeline.
@@ -127,9 +127,9 @@ impl Pipeline {
             Lexicon::of(passage.language).rename(&passage.words, parse);
             self.extract(sentences[owner], passage, parse)?;
         }
-        if let Purpose::Trained(Some(task)) = &self.purpose {
+        if let Purpose::Trained(Some(model)) = &self.purpose {
             let outlines = sentences.iter_mut().filter_map(|it| Some((&it.sentence, &mut it.survey.as_mut()?.outline)));
-            task.read(outlines.collect())?;
+            model.read(outlines.collect())?;
         }
         if let Some(most) = self.options.top_k().filter(|_| matches!(self.purpose, Purpose::Open)) {
             sentences.into_iter().for_each(|analysed| keep_best(&mut analysed.passages, most));
@@ -143,8 +143,8 @@ impl Pipeline {
         let triples = match (&self.purpose, &survey) {
             (Purpose::Labelled(labeller), Some(survey)) => labeller.label(sentence, survey),
             // Events are found in the whole document.
-            (Purpose::Trained(Some(task)), Some(survey)) if self.options.task != Task::Event => {
-                task.label(sentence, survey)
+            (Purpose::Trained(Some(model)), Some(survey)) if self.options.task != Task::Event => {
+                model.label(sentence, survey)
             }
             _ => return Ok(analysed),
         };

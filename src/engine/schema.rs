@@ -92,8 +92,7 @@ impl Options {
     }
 
     /// Takes the flags that the task has no use for, each with whether it is given.
-    #[doc(hidden)]
-    pub fn refuse(&self, flags: &[(&str, bool)]) -> Result<()> {
+    pub(super) fn refuse(&self, flags: &[(&str, bool)]) -> Result<()> {
         let Some((flag, _)) = flags.iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
         let task = self.task.name();
         Err(Error::Options(format!("{flag} is not for the task {task}; leave it out, or choose another --task")))
@@ -124,8 +123,7 @@ impl Options {
         recipe
     }
 
-    #[doc(hidden)]
-    pub fn selection(&self) -> Selection {
+    pub(super) fn selection(&self) -> Selection {
         Selection {
             min_score: self.min_score,
             top_k: self.top_k(),

@@ -7,40 +7,79 @@ use super::languages::Pipelines;
 use super::pipeline::Purpose;
 use super::{DocumentStage, Engine, Mode, ModelChoice, Models, Naming, Options, Role};
 use crate::document::Sentence;
-use crate::error::Result;
-use crate::model::{Compute, ModelSource};
+use crate::error::{Error, Result};
+use crate::learned::{Description, MODEL_FILE, Model};
+use crate::model::{ModelSource, Weights};
 use crate::parallel::{Pace, map_chunks};
-use crate::syntax::Language;
+use crate::schema::SchemaFile;
 use crate::task::labelled::Survey;
-use crate::task::trained::TrainedTask;
 
-impl Engine {
-    /// `syntax` is the folder of the head whose parses the model learnt from.
-    #[doc(hidden)]
-    pub fn for_trained(
-        options: &Options,
-        (language, syntax): (Language, &Path),
-        input_bytes: Option<u64>,
-        load: impl FnOnce(&Compute) -> Result<Arc<dyn TrainedTask>>,
-    ) -> Result<Self> {
-        let mut options = Options { models: options.models.in_language(language), ..options.clone() };
-        options.models.models.retain(|choice| choice.role != Role::Mode(Mode::Auto));
-        options.models.models.push(ModelChoice { role: Role::Syntax, source: ModelSource::Folder(syntax.into()) });
-        let models = Models::find(&options.models, input_bytes)?;
-        let task = load(&models.compute)?;
-        Ok(Self {
-            documents: task.needs_documents().then(|| DocumentStage::new(task.clone(), &options)),
-            pipeline: Arc::new(pipelines(&options, &models, Some(task))?),
-            pace: Pace { threads: options.models.threads(), chunk: models.compute.chunk_sentences() },
-            naming: Naming::load(&options, &models)?,
-        })
+impl Options {
+    /// The folder among its models that `t2t train --task` wrote, if there is one.
+    pub fn trained_model(&self) -> Result<Option<&Path>> {
+        let sources = Vec::from_iter(self.models.sources(Role::Mode(Mode::Auto)));
+        let folder = sources.iter().find_map(|source| match source {
+            ModelSource::Folder(folder) if folder.join(MODEL_FILE).is_file() => Some(folder.as_path()),
+            _ => None,
+        });
+        match folder {
+            Some(_) if sources.len() > 1 => Err(Error::Options("a trained model runs alone; give one --model".into())),
+            folder => Ok(folder),
+        }
     }
 }
 
-fn pipelines(options: &Options, models: &Models, task: Option<Arc<dyn TrainedTask>>) -> Result<Pipelines> {
+/// `schema` may leave out some of the model's labels, and give thresholds and constraints.
+pub fn engine(
+    folder: &Path,
+    options: &Options,
+    schema: Option<&SchemaFile>,
+    input_bytes: Option<u64>,
+) -> Result<Engine> {
+    let weights = Weights::open(&folder.join(MODEL_FILE))?;
+    let description = Description::read(&weights)?;
+    if let Some(cause) = objection(&description, options, schema) {
+        return Err(Error::model(folder.display(), cause));
+    }
+    options.check()?;
+    let mut options = Options { models: options.models.in_language(description.language), ..options.clone() };
+    options.models.models.retain(|choice| choice.role != Role::Mode(Mode::Auto));
+    let source = ModelSource::Folder(folder.join(&description.syntax));
+    options.models.models.push(ModelChoice { role: Role::Syntax, source });
+    let (models, file) = (Models::find(&options.models, input_bytes)?, schema.unwrap_or(&description.schema).clone());
+    let model = Arc::new(Model::load(&weights, description, file, options.selection(), &models.compute)?);
+    Ok(Engine {
+        documents: model.needs_documents().then(|| DocumentStage::new(model.clone(), &options)),
+        pipeline: Arc::new(pipelines(&options, &models, Some(model))?),
+        pace: Pace { threads: options.models.threads(), chunk: models.compute.chunk_sentences() },
+        naming: Naming::load(&options, &models)?,
+    })
+}
+
+/// Why the model cannot run as asked, if it cannot.
+fn objection(description: &Description, options: &Options, schema: Option<&SchemaFile>) -> Option<String> {
+    let unused = [
+        ("--mode", options.mode != Mode::Auto),
+        ("--shortlist", options.shortlist.is_some()),
+        ("--max-distance", options.max_distance.is_some()),
+        ("--model syntax=", options.models.sources(Role::Syntax).next().is_some()),
+    ];
+    if options.task != description.task {
+        Some(format!("it was trained for another task; give --task {}", description.task.name()))
+    } else if let Some((flag, _)) = unused.iter().find(|(_, is_given)| *is_given) {
+        Some(format!("{flag} is not for a trained model; leave it out"))
+    } else if options.models.lang.is_some_and(|language| language != description.language) {
+        Some(format!("it reads {}; leave --lang out", description.language.name()))
+    } else {
+        let label = description.first_unknown(schema?)?;
+        Some(format!("it was not trained on the label `{label}`; leave the schema out, or train again"))
+    }
+}
+
+fn pipelines(options: &Options, models: &Models, model: Option<Arc<Model>>) -> Result<Pipelines> {
     // The thresholds are the model's, and no business of the open triples that mark what is denied.
     let open = Options { min_score: None, top_k: None, ..options.clone() };
-    Pipelines::load(models, &open, options.task, move |_, _| Ok(Purpose::Trained(task.clone())))
+    Pipelines::load(models, &open, options.task, move |_, _| Ok(Purpose::Trained(model.clone())))
 }
 
 /// Each sentence as a trained model will meet it, with its survey unless the engine would skip it.

@@ -13,7 +13,6 @@ use crate::schema::{Entry, Wording};
 use crate::syntax::Dep;
 use crate::task::document::{DocumentTask, Parsed, argument};
 use crate::task::labelled::{Kind, Labelled, Mention, Outline, Survey, without_repeats};
-use crate::task::trained::TrainedTask;
 use crate::triple::{Argument, Explanation, Relation, Task, Triple};
 
 /// Items classified at a time, which bounds the memory that a sentence with very many mentions takes.
@@ -42,12 +41,9 @@ pub(super) struct Found {
     pub kind: Option<String>,
 }
 
-impl TrainedTask for Model {
-    fn read(&self, sentences: Vec<(&Sentence, &mut Outline)>) -> Result<()> {
-        self.read(sentences)
-    }
-
-    fn label(&self, sentence: &Sentence, survey: &Survey) -> Result<Vec<Labelled>> {
+impl Model {
+    /// The triples of a sentence that it has read. Events are found in the whole document instead.
+    pub fn label(&self, sentence: &Sentence, survey: &Survey) -> Result<Vec<Labelled>> {
         let reading = self.reading([&survey.outline]);
         let triples = match self.task() {
             Task::Relation => self.relations(sentence, survey, &reading)?,
@@ -70,7 +66,7 @@ impl TrainedTask for Model {
             .collect())
     }
 
-    fn needs_documents(&self) -> bool {
+    pub fn needs_documents(&self) -> bool {
         self.task() == Task::Event || self.task() == Task::Relation && self.consistency.needs_document()
     }
 }

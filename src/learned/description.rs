@@ -115,7 +115,8 @@ impl Description {
         }
     }
 
-    pub(super) fn first_unknown<'a>(&self, schema: &'a SchemaFile) -> Option<&'a String> {
+    /// A label of `schema` that the model was not trained for.
+    pub fn first_unknown<'a>(&self, schema: &'a SchemaFile) -> Option<&'a String> {
         let own = Self::names(self.task, &self.schema);
         Self::names(self.task, schema).into_iter().find(|name| own.binary_search(name).is_err())
     }

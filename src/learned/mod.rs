@@ -10,9 +10,6 @@ mod items;
 mod network;
 mod window;
 
-use std::path::Path;
-use std::sync::Arc;
-
 pub use description::{Description, MODEL_FILE, Part};
 pub use doubt::{Abstention, Doubt, Gauge};
 pub use items::{Items, Span, Stretch};
@@ -20,10 +17,9 @@ pub use network::{Classifier, HIDDEN, Reader};
 pub use window::Window;
 
 use crate::document::Sentence;
-use crate::engine::{Engine, Mode, Options, Role};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::layers::{floats, read_floats};
-use crate::model::{Checkpoint, Compute, Encoder, HeadMix, Loader, ModelSource, Pieces, Precision, Weights};
+use crate::model::{Checkpoint, Compute, Encoder, HeadMix, Loader, Pieces, Precision, Weights};
 use crate::schema::{Schema, SchemaFile};
 use crate::task::labelled::{Consistency, Outline, Selection};
 use crate::triple::Task;
@@ -42,53 +38,9 @@ pub struct Model {
     selection: Selection,
 }
 
-/// The folder among the options' models that `t2t train --task` wrote.
-pub fn chosen(options: &Options) -> Result<Option<&Path>> {
-    let open = options.models.models.iter().filter(|choice| choice.role == Role::Mode(Mode::Auto));
-    let mut folders = open.clone().filter_map(|choice| match &choice.source {
-        ModelSource::Folder(folder) if folder.join(MODEL_FILE).is_file() => Some(folder.as_path()),
-        _ => None,
-    });
-    match folders.next() {
-        Some(_) if open.count() > 1 => Err(Error::Options("a trained model runs alone; give one --model".into())),
-        folder => Ok(folder),
-    }
-}
-
-/// `schema` may leave out some of the model's labels, and give thresholds and constraints.
-pub fn engine(
-    folder: &Path,
-    options: &Options,
-    schema: Option<&SchemaFile>,
-    input_bytes: Option<u64>,
-) -> Result<Engine> {
-    let weights = Weights::open(&folder.join(MODEL_FILE))?;
-    let description = Description::read(&weights)?;
-    let refuse = |cause: String| Err(Error::model(folder.display(), cause));
-    let unused = [
-        ("--mode", options.mode != Mode::Auto),
-        ("--shortlist", options.shortlist.is_some()),
-        ("--max-distance", options.max_distance.is_some()),
-        ("--model syntax=", options.models.models.iter().any(|choice| choice.role == Role::Syntax)),
-    ];
-    if options.task != description.task {
-        return refuse(format!("it was trained for another task; give --task {}", description.task.name()));
-    } else if let Some((flag, _)) = unused.iter().find(|(_, is_given)| *is_given) {
-        return refuse(format!("{flag} is not for a trained model; leave it out"));
-    } else if options.models.lang.is_some_and(|language| language != description.language) {
-        return refuse(format!("it reads {}; leave --lang out", description.language.name()));
-    } else if let Some(label) = schema.and_then(|schema| description.first_unknown(schema)) {
-        return refuse(format!("it was not trained on the label `{label}`; leave the schema out, or train again"));
-    }
-    let (language, syntax) = (description.language, folder.join(&description.syntax));
-    Engine::for_trained(options, (language, &syntax), input_bytes, |compute| {
-        let file = schema.unwrap_or(&description.schema).clone();
-        Ok(Arc::new(Model::load(&weights, description, file, options.selection(), compute)?))
-    })
-}
-
 impl Model {
-    fn load(
+    /// `file` is the model's own schema, or one with no other labels.
+    pub fn load(
         weights: &Weights,
         description: Description,
         file: SchemaFile,
@@ -120,7 +72,8 @@ impl Model {
         self.description.task
     }
 
-    fn read(&self, mut sentences: Vec<(&Sentence, &mut Outline)>) -> Result<()> {
+    /// Puts the model's own word vectors into the outlines.
+    pub fn read(&self, mut sentences: Vec<(&Sentence, &mut Outline)>) -> Result<()> {
         let windows = sentences.iter().enumerate().flat_map(|(owner, (sentence, _))| {
             Window::all(&Vec::from_iter(sentence.words()), &self.encoder).into_iter().map(move |it| (owner, it))
         });

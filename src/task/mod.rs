@@ -8,4 +8,3 @@ pub mod labelled;
 pub mod logic;
 pub mod oie;
 pub mod temporal;
-pub mod trained;

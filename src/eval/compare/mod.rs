@@ -100,7 +100,7 @@ pub fn compare(
 ) -> Result<Comparison> {
     let options = Options { task: split.scoring.task, ..options.clone() };
     check(options.task, &own.recipe)?;
-    if crate::learned::chosen(&options)?.is_some() {
+    if options.trained_model()?.is_some() {
         return Err(Error::Options("--compare trains its own models; leave --model out, or --compare".into()));
     }
     let named = Options { schema: options.schema.clone().or(split.built_in.clone()), ..options.clone() };
@@ -156,7 +156,8 @@ pub fn compare(
 }
 
 fn student(teacher: Options, folder: &Path) -> Options {
-    let mut options = Options { mode: Mode::Auto, schema: None, labels: None, shortlist: None, max_distance: None, ..teacher };
+    let mut options =
+        Options { mode: Mode::Auto, schema: None, labels: None, shortlist: None, max_distance: None, ..teacher };
     options.models.models =
         vec![ModelChoice { role: Role::Mode(Mode::Auto), source: ModelSource::Folder(folder.into()) }];
     options
@@ -214,8 +215,8 @@ impl Split {
     /// `tests` are the scored records, and perhaps the same with other names.
     fn outcome(&self, system: System, options: &Options, tests: &[Vec<LabelledRecord>]) -> Result<Outcome> {
         let asked = self.scoring.options(options);
-        let engine = match crate::learned::chosen(&asked)? {
-            Some(folder) => crate::learned::engine(folder, &asked, None, None)?,
+        let engine = match asked.trained_model()? {
+            Some(_) => Engine::new(&asked)?,
             None => Engine::with_schema(&asked, &self.schema, None)?,
         };
         let run = |records: &Vec<LabelledRecord>| {

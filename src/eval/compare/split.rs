@@ -84,7 +84,8 @@ impl Split {
 
     /// A suite's own schema leaves out labels that have no wording, such as "misc", which examples can still teach.
     pub(super) fn taught_schema(&self, gold: &[LabelledRecord]) -> Result<SchemaFile> {
-        let mut schema = if self.built_in.is_some() { schema_of(self.scoring.task, gold)? } else { SchemaFile::default() };
+        let mut schema =
+            if self.built_in.is_some() { schema_of(self.scoring.task, gold)? } else { SchemaFile::default() };
         add_labels(&mut schema, self.schema.clone());
         Ok(schema)
     }

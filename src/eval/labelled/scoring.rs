@@ -115,7 +115,7 @@ impl Scoring {
 
     /// A trained model scores every span and every type, which would be too many triples.
     fn is_left_to_engine(self, options: &Options) -> bool {
-        self.task == Task::Event || self.choice == Choice::Any && crate::learned::chosen(options).is_ok_and(|it| it.is_some())
+        self.task == Task::Event || self.choice == Choice::Any && options.trained_model().is_ok_and(|it| it.is_some())
     }
 
     /// A triple counts if it reaches `min_score`, or else its label's threshold.

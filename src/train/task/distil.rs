@@ -50,14 +50,6 @@ pub fn distil(
     let mut triples = vec![Vec::new(); lessons.len()];
     let number = |doc: &str| doc.split(',').next().and_then(|doc| doc.parse::<usize>().ok());
     let mut unread = vec![false; lessons.len()];
-    let cache = std::env::var("CACHE").ok().map(std::path::PathBuf::from); // TEMP
-    if let Some(path) = cache.as_ref().filter(|it| it.exists()) {
-        sentences.clear();
-        for triple in crate::output::read_triples(path)? {
-            let triple = triple?;
-            triples[number(&triple.doc).unwrap()].push(triple)
-        }
-    } // TEMP
     for extracted in engine.extract(sentences.into_iter().map(Ok)) {
         match extracted {
             Ok(Extracted::Triples(found)) => {
@@ -72,10 +64,6 @@ pub fn distil(
             Err(error) => return Err(error),
         }
     }
-    if let Some(path) = cache {
-        let mut file = std::io::BufWriter::new(std::fs::File::create(path).unwrap());
-        triples.iter().flatten().for_each(|it| crate::output::write_json_line(&mut file, it).unwrap())
-    } // TEMP
     let read = lessons.into_iter().zip(triples).zip(unread).filter(|(_, is_unread)| !is_unread);
     Ok(read.map(|((lesson, triples), _)| labelled(lesson, &triples, options.task)).collect())
 }

@@ -87,7 +87,9 @@ impl Trainer<'_> {
         let (mut learners, mut order) = (Vec::from_iter((0..networks).map(learner)), examples.to_vec());
         for part in Part::ALL.into_iter().filter(|&part| self.description.has(part)) {
             let prior = self.prior(examples, part);
-            learners.iter_mut().for_each(|it| it.fix(&format!("{}.output.bias", part.name()), [1, prior.len()], prior.clone()));
+            learners
+                .iter_mut()
+                .for_each(|it| it.fix(&format!("{}.output.bias", part.name()), [1, prior.len()], prior.clone()));
         }
         let mut random = fastrand::Rng::with_seed(self.recipe.seed);
         // Masked copies share the steps of their originals.
@@ -144,6 +146,7 @@ impl Trainer<'_> {
             let mean = Vec::from_iter(
                 (0..all[0].len()).map(|at| all.iter().map(|own| own[at]).sum::<f32>() / all.len() as f32),
             );
+            let mean = self.sharpened(mean, answers[0][place].logits.dims()[1]);
             for ((answers, own), losses) in answers.iter().zip(&all).zip(&mut losses) {
                 let Answers { classifier, logits, .. } = &answers[place];
                 losses.push(self.loss(logits.clone(), targets(batch, *part), own, (&mean, agreement)));
@@ -157,6 +160,20 @@ impl Trainer<'_> {
             learner.step(total * (20.0 / BATCH_WORDS as f32), progress)
         });
         Ok(steps.collect::<Result<Vec<_>>>()?[0])
+    }
+
+    /// Squares the odds. Two networks that agree on noisy labels are both unsure, and would stay so.
+    fn sharpened(&self, mut probabilities: Vec<f32>, classes: usize) -> Vec<f32> {
+        let power = knob("SHARP", 2.0) as f32;
+        for row in probabilities.chunks_mut(classes) {
+            let total = row.iter().map(|own| own.powf(power)).sum::<f32>();
+            for own in row {
+                let all =
+                    if self.description.is_exclusive() { total } else { own.powf(power) + (1.0 - *own).powf(power) };
+                *own = own.powf(power) / all;
+            }
+        }
+        probabilities
     }
 
     /// The cross-entropy, summed over items. `own` and `mean` are probabilities, laid out as the logits are.

@@ -32,7 +32,7 @@ use crate::syntax::{Dep, Language};
 use crate::triple::Task;
 
 /// More layers than these cost more time than they gain.
-const USUAL_DEPTH: usize = 6;
+const DEEP: usize = 6;
 const WIDTH: usize = 192;
 
 /// How a model is trained.
@@ -43,7 +43,7 @@ pub struct Recipe {
     /// The pretrained encoder that the model reads with [default: the language's MiniLM]
     #[arg(long, value_name = "ID[@REVISION]|DIR")]
     pub encoder: Option<ModelSource>,
-    /// How many of the encoder's layers run [default: 6]
+    /// How many of the encoder's layers run [default: 0, its embeddings; 6 for typing, or with --encoder or --fine-tune]
     #[arg(long, value_name = "LAYERS")]
     pub depth: Option<usize>,
     /// Fine-tune the top ones of those layers, in place of freezing them
@@ -121,7 +121,9 @@ pub fn train(
     let models = Models::find(&options.models, None)?;
     let source = recipe.encoder.clone().map_or_else(|| default_model_in(language, "embed"), Ok)?;
     let checkpoint = Checkpoint::open(&source)?;
-    let depth = recipe.depth.unwrap_or(USUAL_DEPTH.min(checkpoint.depth()));
+    // The syntax head's vectors bring the context. Only types gain much from what deeper frozen layers know.
+    let is_deep = recipe.encoder.is_some() || recipe.fine_tune > 0 || options.task == Task::Typing;
+    let depth = recipe.depth.unwrap_or(if is_deep { DEEP.max(recipe.fine_tune).min(checkpoint.depth()) } else { 0 });
     if depth > checkpoint.depth() || recipe.fine_tune > depth {
         let most = checkpoint.depth();
         return Err(Error::Options(format!("--depth may be {most} at most, and --fine-tune as much as --depth")));
