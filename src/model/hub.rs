@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -25,6 +26,13 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than hf-hub's silent wait for another process's lock.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 const NETWORK_REMEDY: &str = "check the network, any proxy and HF_ENDPOINT, or give a folder that holds the model";
+
+static ARE_DOWNLOADS_FORBIDDEN: AtomicBool = AtomicBool::new(false);
+
+/// From now on, this process uses only the models that are cached or in folders.
+pub fn forbid_downloads() {
+    ARE_DOWNLOADS_FORBIDDEN.store(true, Ordering::Relaxed);
+}
 
 /// A model's home, written as a folder's path or as `ID[@REVISION]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -151,7 +159,11 @@ impl<'a> HubModel<'a> {
         if let Some(answer) = self.cached(file) {
             return Ok(answer);
         }
-        if is_offline() {
+        if ARE_DOWNLOADS_FORBIDDEN.load(Ordering::Relaxed) {
+            return Err(format!(
+                "{file} is not in the cache, and a server downloads nothing; run `t2t models download`"
+            ));
+        } else if is_offline() {
             return Err(format!(
                 "{file} is not in the cache at {} and HF_HUB_OFFLINE is set; \
                  unset it for one run, or give a folder that holds the model",

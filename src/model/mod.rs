@@ -31,7 +31,7 @@ pub use decoder::{Continuations, Decoder};
 pub use depth::Depth;
 pub use device::{Compute, DeviceChoice, Precision};
 pub use encoder::{AttentionMap, Checkpoint, Encoded, Encoder};
-pub use hub::ModelSource;
+pub use hub::{ModelSource, forbid_downloads};
 pub use language::LanguageModel;
 use language_head::LanguageHead;
 pub use layout::Layout;

@@ -43,7 +43,8 @@ struct Shared {
 }
 
 impl Server {
-    /// A request may make it load more models. To keep it to the cache, run it with `HF_HUB_OFFLINE=1`.
+    /// Fetches the models of its own settings. After that the whole process downloads nothing, as no request may cause
+    /// a download, and even its text can ask for a model by being German.
     pub fn bind(settings: Settings) -> Result<Self> {
         let (addresses, token) = (settings.addresses()?, settings.token()?);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -59,6 +60,7 @@ impl Server {
             metrics,
             settings,
         };
+        crate::model::forbid_downloads();
         Ok(Self { listener, runtime, shared: Arc::new(shared) })
     }
 
@@ -79,13 +81,6 @@ impl Server {
 }
 
 impl Settings {
-    /// Checks what it can without opening the port, and downloads the models that the settings themselves need.
-    pub fn fetch_models(&self) -> Result<()> {
-        self.addresses()?;
-        crate::engine::Engine::new(&self.options)?;
-        probe::Probes::new(self).map(drop)
-    }
-
     fn addresses(&self) -> Result<Vec<SocketAddr>> {
         let found = (self.host.trim_matches(['[', ']']), self.port).to_socket_addrs();
         let addresses = Vec::from_iter(found.map_err(|error| self.cannot_listen(error))?);

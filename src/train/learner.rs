@@ -49,7 +49,15 @@ impl Learner {
 
     /// Sets a matrix. It is saved with the rest, and learns on if a loss depends on it.
     pub fn fix(&mut self, name: &str, shape: [usize; 2], values: Vec<f32>) {
-        self.parameters.insert(name.to_owned(), (floats(values, shape, &self.device).require_grad(), None));
+        let value = floats(values, shape, &self.device);
+        self.parameters
+            .insert(name.to_owned(), (if self.device.is_autodiff() { value.require_grad() } else { value }, None));
+    }
+
+    /// Ends the learning. A network that is built from then on records nothing for a gradient, and runs on the kernels.
+    pub fn freeze(&mut self) {
+        self.parameters.values_mut().for_each(|(value, state)| (*value, *state) = (value.clone().inner(), None));
+        self.device = Device::flex();
     }
 
     /// Lowers `loss` and returns its value. `progress` runs from 0 to 1 over the whole training.
@@ -100,13 +108,12 @@ impl Parameters for Learner {
             Some(weights) => weights.table(name, shape)?.values(),
             None => (0..shape[0] * shape[1]).map(|_| bound * (2.0 * self.random.f32() - 1.0)).collect(),
         };
-        let value = floats(values, shape, &self.device).require_grad();
-        self.parameters.insert(name.to_owned(), (value.clone(), None));
-        Ok(value)
+        self.fix(name, shape, values);
+        self.matrix(name, shape)
     }
 
     fn packing(&self) -> Option<Precision> {
-        None
+        (!self.device.is_autodiff()).then_some(Precision::F32)
     }
 }
 

@@ -116,6 +116,7 @@ impl Trainer<'_> {
                 ));
             }
         }
+        learners[0].freeze();
         Ok(learners.swap_remove(0))
     }
 
@@ -265,7 +266,8 @@ impl Trainer<'_> {
         examples: &[&Example],
         mut take: impl FnMut(&[&Example], Answers) -> Result<()>,
     ) -> Result<()> {
-        for batch in batches(examples, BATCH_WORDS) {
+        // Each batch packs the weights anew.
+        for batch in batches(examples, 8 * BATCH_WORDS) {
             let mut answers = self.answer(learner, batch, 0.0)?.into_iter();
             answers.find(|it| it.part == self.description.main_part()).map(|it| take(batch, it)).transpose()?;
         }
