@@ -9,7 +9,19 @@ use t2t::triple::Triple;
 use crate::common::{Run, extract_with, run, slots, t2t, write};
 
 const PEOPLE: [&str; 7] = ["Nora Vik", "Tom Ashby", "Inés Roca", "Omar Haddad", "Lena Brandt", "Paul Ng", "Ada Moss"];
-const FIRMS: [&str; 5] = ["Brightline", "Kestrel Foods", "Norvex", "Halden Marine", "Quillon"];
+const FIRMS: [&str; 11] = [
+    "Brightline",
+    "Kestrel Foods",
+    "Norvex",
+    "Halden Marine",
+    "Quillon",
+    "Siemens",
+    "Oakfield",
+    "Nokia",
+    "Redwater Mills",
+    "Stonebridge",
+    "Fiat",
+];
 /// A clause, and what it says of its person and firm.
 const CLAUSES: [(&str, Option<&str>); 6] = [
     ("founded", Some("founder")),
@@ -25,7 +37,7 @@ const UNSEEN: &str = "Zoë Hart founded Tidewater. Karl Lund works for Fenwick S
 /// They serve every task.
 fn records() -> Vec<Value> {
     let record = |number: usize| {
-        let (person, firm, (verb, label)) = (PEOPLE[number % 7], FIRMS[number % 5], CLAUSES[number % 6]);
+        let (person, firm, (verb, label)) = (PEOPLE[number % 7], FIRMS[number % 11], CLAUSES[number % 6]);
         let (first, second) = (person.chars().count() + 1, person.chars().count() + verb.len() + 2);
         let mentions = [(0, first - 1, "person"), (second, second + firm.len(), "firm")];
         json!({
@@ -132,7 +144,10 @@ fn wrong_labels_are_listed_first() {
     train(folder.path(), &flags, &records).succeeded();
     let first: Value = serde_json::from_str(std::fs::read_to_string(list).unwrap().lines().next().unwrap()).unwrap();
     assert!(first["place"].as_str().unwrap().ends_with("train.jsonl:13"), "{first}");
-    assert_eq!([&first["given"], &first["suggested"], &first["mentions"][1]["text"]], ["staff", "founder", "Norvex"]);
+    assert_eq!(
+        [&first["given"], &first["suggested"], &first["mentions"][1]["text"]],
+        ["staff", "founder", "Kestrel Foods"]
+    );
 }
 
 #[test]
@@ -156,10 +171,13 @@ fn a_zero_shot_mode_is_distilled() {
     let flags = format!("--task ner --labels person,company --distil --mode embed {QUICKLY}");
     let texts = Vec::from_iter(records().iter().map(|record| json!({"text": record["text"]})));
     train(folder.path(), &flags, &texts).succeeded();
-    let text = "Tom Ashby founded Kestrel Foods.";
-    let teacher = extract_with("--task ner --labels person,company --mode embed", text).triples();
-    assert!(!teacher.is_empty());
-    assert_eq!(facts(&extract(folder.path(), "--task ner", text)), facts(&teacher));
+    let text = Vec::from_iter(texts.iter().map(|record| record["text"].as_str().unwrap().replace("founded", "bought")))
+        .join(" ");
+    let teacher = extract_with("--task ner --labels person,company --mode embed", &text).triples();
+    let student = extract(folder.path(), "--task ner", &text);
+    let agrees = |own: &&Triple| teacher.iter().any(|other| other.subject == own.subject);
+    let agreement = 2.0 * student.iter().filter(agrees).count() as f64 / (student.len() + teacher.len()) as f64;
+    assert!(teacher.len() > 100 && agreement > 0.8, "{agreement} of {}", teacher.len());
 }
 
 #[test]

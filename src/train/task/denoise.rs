@@ -1,5 +1,6 @@
 //! Finding wrong labels by what models that have not seen them say.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -56,7 +57,10 @@ pub fn crossweigh(trainer: &Trainer, examples: &mut [Example]) -> Result<Vec<Sus
     if lessons.len() < FOLDS {
         return Err(Error::Options(format!("--denoise crossweigh needs at least {FOLDS} documents")));
     }
-    let fold_of = |example: &Example| lessons.partition_point(|&other| other < example.lesson) % FOLDS;
+    // Files are often in an order that repeats, which would keep a label to one fold.
+    fastrand::Rng::with_seed(trainer.recipe.seed).shuffle(&mut lessons);
+    let folds = HashMap::<_, _>::from_iter(lessons.into_iter().zip((0..FOLDS).cycle()));
+    let fold_of = |example: &Example| folds[&example.lesson];
     let judge = |fold: usize| {
         let (held, rest): (Vec<&Example>, Vec<&Example>) =
             examples.iter().partition(|example| fold_of(example) == fold);
@@ -120,7 +124,7 @@ impl Verdict {
     }
 
     fn trust(&self) -> f32 {
-        (self.given.1 / self.best.1.max(f32::MIN_POSITIVE)).min(1.0).powf(super::fit::knob("TRUST", 1.0) as f32)
+        (self.given.1 / self.best.1.max(f32::MIN_POSITIVE)).min(1.0)
     }
 }
 

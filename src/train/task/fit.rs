@@ -27,12 +27,8 @@ const RATE: f64 = 2.5e-3;
 const DROPOUT: f32 = 0.25;
 const FOCAL_POWER: i32 = 2;
 /// The share of a target that co-regularisation takes from the two networks' mean answer, once they know something.
-const AGREEMENT: f32 = 0.8;
-const AGREEMENT_FROM: f64 = 0.15;
-
-pub fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
-}
+const AGREEMENT: f32 = 0.2;
+const AGREEMENT_FROM: f64 = 0.4;
 
 pub struct Trainer<'a> {
     pub description: &'a Description,
@@ -83,7 +79,7 @@ impl Trainer<'_> {
 
     fn fit_here(&self, examples: &[&Example], name: &str) -> Result<Learner> {
         let networks = if self.recipe.denoise == Some(Denoise::Coregularise) { 2 } else { 1 };
-        let learner = |own| Learner::new(knob("RATE", RATE), 2 * self.recipe.seed + own).above(self.encoder.weights());
+        let learner = |own| Learner::new(RATE, 2 * self.recipe.seed + own).above(self.encoder.weights());
         let (mut learners, mut order) = (Vec::from_iter((0..networks).map(learner)), examples.to_vec());
         for part in Part::ALL.into_iter().filter(|&part| self.description.has(part)) {
             let prior = self.prior(examples, part);
@@ -92,9 +88,10 @@ impl Trainer<'_> {
                 .for_each(|it| it.fix(&format!("{}.output.bias", part.name()), [1, prior.len()], prior.clone()));
         }
         let mut random = fastrand::Rng::with_seed(self.recipe.seed);
-        // Masked copies share the steps of their originals.
-        let (steps, passes) = (batches(examples, BATCH_WORDS).len(), if self.recipe.mask_mentions { 2 } else { 1 });
-        let usual = LEAST_STEPS.div_ceil(steps.max(1)).clamp(USUAL_EPOCHS.div_ceil(passes) + passes - 1, MOST_EPOCHS);
+        // With masked copies, an epoch has each text twice.
+        let usual_epochs = if self.recipe.mask_mentions { USUAL_EPOCHS * 2 / 3 } else { USUAL_EPOCHS };
+        let steps = batches(examples, BATCH_WORDS).len();
+        let usual = LEAST_STEPS.div_ceil(steps.max(1)).clamp(usual_epochs, MOST_EPOCHS);
         let epochs = self.recipe.epochs.map_or(usual, Into::into);
         for epoch in 0..epochs {
             random.shuffle(&mut order);
@@ -133,21 +130,15 @@ impl Trainer<'_> {
 
     /// Gives the first network's loss.
     fn step(&self, learners: &mut [Learner], batch: &[&Example], progress: f64) -> Result<f32> {
-        let answers =
-            learners.iter_mut().map(|learner| self.answer(learner, batch, knob("DROPOUT", DROPOUT.into()) as f32));
+        let answers = learners.iter_mut().map(|learner| self.answer(learner, batch, DROPOUT));
         let answers = answers.collect::<Result<Vec<_>>>()?;
-        let agreement = if learners.len() > 1 && progress > knob("FROM", AGREEMENT_FROM) {
-            knob("AGREE", AGREEMENT.into()) as f32
-        } else {
-            0.0
-        };
+        let agreement = if learners.len() > 1 && progress > AGREEMENT_FROM { AGREEMENT } else { 0.0 };
         let mut losses = vec![Vec::new(); learners.len()];
         for (place, Answers { part, .. }) in answers[0].iter().enumerate() {
             let all = answers.iter().map(|own| own[place].probabilities()).collect::<Result<Vec<_>>>()?;
             let mean = Vec::from_iter(
                 (0..all[0].len()).map(|at| all.iter().map(|own| own[at]).sum::<f32>() / all.len() as f32),
             );
-            let mean = self.sharpened(mean, answers[0][place].logits.dims()[1]);
             for ((answers, own), losses) in answers.iter().zip(&all).zip(&mut losses) {
                 let Answers { classifier, logits, .. } = &answers[place];
                 losses.push(self.loss(logits.clone(), targets(batch, *part), own, (&mean, agreement)));
@@ -161,20 +152,6 @@ impl Trainer<'_> {
             learner.step(total * (20.0 / BATCH_WORDS as f32), progress)
         });
         Ok(steps.collect::<Result<Vec<_>>>()?[0])
-    }
-
-    /// Squares the odds. Two networks that agree on noisy labels are both unsure, and would stay so.
-    fn sharpened(&self, mut probabilities: Vec<f32>, classes: usize) -> Vec<f32> {
-        let power = knob("SHARP", 2.0) as f32;
-        for row in probabilities.chunks_mut(classes) {
-            let total = row.iter().map(|own| own.powf(power)).sum::<f32>();
-            for own in row {
-                let all =
-                    if self.description.is_exclusive() { total } else { own.powf(power) + (1.0 - *own).powf(power) };
-                *own = own.powf(power) / all;
-            }
-        }
-        probabilities
     }
 
     /// The cross-entropy, summed over items. `own` and `mean` are probabilities, laid out as the logits are.
@@ -193,10 +170,15 @@ impl Trainer<'_> {
             let row = row * classes;
             target.labels.iter().for_each(|&(class, share)| held[row + class] = share);
             held[row] = if is_exclusive { (1.0 - held[row..][..classes].iter().sum::<f32>()).max(0.0) } else { 0.0 };
+            // A label that both networks reject counts for less, or they would only agree to be unsure.
+            let support = (row..row + classes).map(|at| held[at] * mean[at]).sum::<f32>();
+            let best = mean[row..][..classes].iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+            let trust = if agreement > 0.0 { (support / best).min(1.0) } else { 1.0 };
+            let weight = target.weight * if target.labels.is_empty() && !is_exclusive { 1.0 } else { trust };
             for at in row..row + classes {
                 let share = (1.0 - agreement) * held[at] + agreement * mean[at];
-                held[at] = -target.weight * share * focus(own[at]);
-                denied[at] = -target.weight * (1.0 - share) * focus(1.0 - own[at]);
+                held[at] = -weight * share * focus(own[at]);
+                denied[at] = -weight * (1.0 - share) * focus(1.0 - own[at]);
             }
         }
         let [held, denied] = [held, denied].map(|weights| floats(weights, shape, &device));
