@@ -130,7 +130,7 @@ pub struct ModelOptions {
     /// The trade between speed and accuracy
     #[arg(long, value_enum, default_value_t)]
     pub preset: Preset,
-    /// A model for the chosen mode or for ROLE, which is a mode; with `syntax=`, a folder from `t2t train`
+    /// A model for the chosen mode or for ROLE, which is a mode or `syntax`; or a folder from `t2t train --task`
     #[arg(long = "model", value_name = "[ROLE=]ID[@REVISION]|DIR")]
     pub models: Vec<ModelChoice>,
     /// Where the networks run
