@@ -8,24 +8,16 @@ use crate::error::{Error, Result};
 use crate::mode::{Entailment, Generate, Qa, Vectors};
 use crate::model::Decoder;
 use crate::model::heads::{Embedder, SpanReader};
-use crate::schema::{EventEntry, LabelKind, SchemaFile};
+use crate::schema::{LabelKind, SchemaFile};
 use crate::task::event::{EventFinder, Ontology, Recipes, Wording};
 
 pub const MODES: [Mode; 4] = [Mode::Auto, Mode::Nli, Mode::Qa, Mode::Generate];
 const DEFAULT_SCHEMA: &str = "news";
 const SHORTLIST: usize = 2;
 
-/// Bare labels, from `--labels` or a `.txt` file, name event types.
 pub(super) fn schema(options: &Options) -> Result<SchemaFile> {
     let name = options.schema.as_deref().unwrap_or(DEFAULT_SCHEMA);
-    let mut file = match &options.labels {
-        Some(labels) => SchemaFile::of_names("--labels", labels.split(','), LabelKind::Entity)?,
-        None => SchemaFile::open(name, LabelKind::Entity)?,
-    };
-    if options.labels.is_some() || name.to_lowercase().ends_with(".txt") {
-        file.events =
-            std::mem::take(&mut file.entities).into_keys().map(|name| (name, EventEntry::default())).collect();
-    }
+    let file = SchemaFile::chosen(options.labels.as_deref(), name, LabelKind::Entity, true)?;
     match file.events.is_empty() && file.processes.is_empty() {
         true => Err(Error::Options("the schema has no events; give some with --labels, or as [events.NAME]".into())),
         false => Ok(file),

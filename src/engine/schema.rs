@@ -52,10 +52,8 @@ impl Options {
             return super::event::schema(self);
         }
         let kind = self.task.label_kind();
-        let mut file = match &self.labels {
-            Some(labels) => SchemaFile::of_names("--labels", labels.split(','), kind)?,
-            None => SchemaFile::open(self.schema.as_deref().unwrap_or(DEFAULT_SCHEMA), kind)?,
-        };
+        let mut file =
+            SchemaFile::chosen(self.labels.as_deref(), self.schema.as_deref().unwrap_or(DEFAULT_SCHEMA), kind, false)?;
         if file.entries_mut(kind).is_empty() {
             let table = if kind == LabelKind::Relation { "relations" } else { "entities" };
             return Err(Error::Options(format!(

@@ -1,4 +1,4 @@
-//! From a trained model's word states to the triples of its task.
+//! From a trained model's word states to labels and mentions, which every task needs.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,10 +9,9 @@ use super::{Items, Model, Part, Span, Stretch};
 use crate::document::{Sentence, overlap};
 use crate::error::Result;
 use crate::model::layers::{floats, read_floats};
-use crate::schema::{Entry, Wording};
 use crate::syntax::Dep;
 use crate::task::document::{DocumentTask, Parsed, argument};
-use crate::task::labelled::{Kind, Labelled, Mention, Outline, Survey, without_repeats};
+use crate::task::labelled::{Labelled, Mention, Outline, Survey};
 use crate::triple::{Argument, Explanation, Relation, Task, Triple};
 
 /// Items classified at a time, which bounds the memory that a sentence with very many mentions takes.
@@ -157,7 +156,11 @@ impl Model {
     }
 
     /// The spans to which `choose` gives a class, the likeliest of any that overlap, in the text's order.
-    fn search(&self, reading: &Reading, choose: impl Fn(&[f32]) -> Vec<Choice>) -> Result<Vec<(Span, Vec<Choice>)>> {
+    pub(super) fn search(
+        &self,
+        reading: &Reading,
+        choose: impl Fn(&[f32]) -> Vec<Choice>,
+    ) -> Result<Vec<(Span, Vec<Choice>)>> {
         let spans = reading.stretch.spans(self.description.longest_mention);
         let answers = self.classify(
             (Part::Mentions, reading),
@@ -180,34 +183,6 @@ impl Model {
         }
         kept.sort_by_key(|(span, _)| (span.words.start, std::cmp::Reverse(span.words.end)));
         Ok(kept)
-    }
-
-    /// `ner` and `typing`
-    fn types(&self, sentence: &Sentence, survey: &Survey, reading: &Reading) -> Result<Vec<Triple>> {
-        let select =
-            |own: &[f32]| self.select(Part::Mentions, own, |label| Some(self.file.entities.get(label)?.threshold));
-        let typed = if self.task() == Task::Ner && sentence.given.is_none() {
-            let found = self.search(reading, select)?.into_iter();
-            Vec::from_iter(found.map(|(span, chosen)| (sentence.bytes_of(&span.words), chosen)))
-        } else {
-            let mut mentions = Vec::from_iter(survey.mentions.iter().filter(|mention| mention.kind != Kind::InnerName));
-            mentions.sort_by_key(|mention| (mention.bytes.start, std::cmp::Reverse(mention.bytes.end)));
-            let spans = Vec::from_iter(mentions.iter().map(|mention| Span { words: mention.words.clone(), kind: 0 }));
-            let choose = |_: &Span, own: &[f32]| {
-                select(&if self.task() == Task::Ner { given_a_label(own) } else { own.to_vec() })
-            };
-            let answers =
-                self.classify((Part::Mentions, reading), &spans, |spans| reading.stretch.span_items(spans), choose)?;
-            mentions.iter().map(|mention| mention.bytes.clone()).zip(answers).collect()
-        };
-        let triples = typed.iter().flat_map(|(bytes, chosen)| {
-            chosen.iter().map(|&(class, score)| {
-                let label = self.name(Part::Mentions, class);
-                let subject = Argument { kind: Some(label.to_owned()), ..argument(sentence, bytes.clone()) };
-                self.triple(sentence, (subject, &Wording::english().wording.is_a, named(label)), score)
-            })
-        });
-        Ok(triples.collect())
     }
 
     /// The mentions that the model finds, for relations and events.
@@ -245,58 +220,12 @@ impl Model {
         });
         Ok(found.collect())
     }
-
-    fn relations(&self, sentence: &Sentence, survey: &Survey, reading: &Reading) -> Result<Vec<Triple>> {
-        let (mentions, pairs) = if sentence.given.is_none() && self.description.has(Part::Mentions) {
-            let mentions = self.arguments(sentence, reading)?;
-            let all = (0..mentions.len()).flat_map(|one| (0..mentions.len()).map(move |other| [one, other]));
-            let pairs = Vec::from_iter(all.filter(|[one, other]| one != other));
-            (mentions, pairs)
-        } else {
-            (self.surveyed(survey, reading)?, survey.pairs(sentence))
-        };
-        let (spans, pairs) = (spans(&mentions), Vec::from_iter(pairs.into_iter().map(|pair| (pair, 0))));
-        let choose = |(pair, _): &([usize; 2], usize), own: &[f32]| {
-            let fits = |entry: &&Entry| {
-                let mut slots = [&entry.subject, &entry.object].into_iter().zip(pair);
-                slots.all(|(wanted, &index)| self.schema.admits(wanted, mentions[index].kind.as_deref()))
-            };
-            self.select(Part::Pairs, own, |label| Some(self.file.relations.get(label).filter(fits)?.threshold))
-        };
-        let answers =
-            self.classify((Part::Pairs, reading), &pairs, |pairs| reading.stretch.pair_items(&spans, pairs), choose)?;
-        let mut triples = Vec::new();
-        for ((pair, _), chosen) in pairs.iter().zip(answers).filter(|(_, chosen)| !chosen.is_empty()) {
-            let [subject, object] = pair.map(|index| &mentions[index]);
-            let [one, other] = [subject, object].map(|Found { span, .. }| Mention {
-                head: Some(reading.stretch.head(&span.words)),
-                ..Mention::new(sentence, span.words.clone(), Kind::Given)
-            });
-            triples.extend(chosen.into_iter().map(|(class, score)| {
-                let slots = (subject.argument(sentence), self.name(Part::Pairs, class), object.argument(sentence));
-                survey
-                    .marks_of_pair([&one, &other])
-                    .into_iter()
-                    .fold(self.triple(sentence, slots, score), Triple::with_marks_of)
-            }));
-        }
-        if sentence.given.as_ref().is_none_or(|given| given.pairs.is_none()) {
-            triples.sort_by(|one, other| other.score.total_cmp(&one.score));
-            without_repeats(&mut triples, &self.schema);
-        }
-        triples.sort_by_key(|triple| (triple.subject.start, triple.object.start));
-        if self.consistency.needs_document() { Ok(triples) } else { self.consistency.decode(triples) }
-    }
 }
 
 impl Found {
     pub(super) fn argument(&self, sentence: &Sentence) -> Argument {
         Argument { kind: self.kind.clone(), ..argument(sentence, self.bytes.clone()) }
     }
-}
-
-fn spans(mentions: &[Found]) -> Vec<Span> {
-    mentions.iter().map(|mention| mention.span.clone()).collect()
 }
 
 pub(super) fn named(label: &str) -> Argument {
@@ -306,10 +235,4 @@ pub(super) fn named(label: &str) -> Argument {
 /// Of the classes that are labels.
 fn likeliest(probabilities: &[f32]) -> usize {
     (1..probabilities.len()).max_by(|&one, &other| probabilities[one].total_cmp(&probabilities[other])).unwrap_or(0)
-}
-
-/// The probabilities for a mention that the input vouches for.
-fn given_a_label(probabilities: &[f32]) -> Vec<f32> {
-    let total = probabilities[1..].iter().sum::<f32>().max(f32::MIN_POSITIVE);
-    [0.0].into_iter().chain(probabilities[1..].iter().map(|own| own / total)).collect()
 }

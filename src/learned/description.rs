@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Abstention;
+use crate::document::Sentence;
 use crate::error::Result;
 use crate::model::{Depth, Weights};
 use crate::schema::SchemaFile;
@@ -53,6 +54,8 @@ pub struct Description {
     pub labels: [Vec<String>; 3],
     /// The words of the longest mention that it looks for. With 0 it takes those that the parse suggests.
     pub longest_mention: usize,
+    /// Some of its records gave their pairs.
+    pub knows_given_pairs: bool,
     /// The types of the mentions that may be triggers.
     pub trigger_types: Vec<String>,
     pub abstention: Option<Abstention>,
@@ -101,13 +104,18 @@ impl Description {
         }
     }
 
+    /// The feature that tells the pairs that the input gives from those that were found.
+    pub fn pair_mark(&self, sentence: &Sentence) -> usize {
+        usize::from(self.knows_given_pairs && sentence.given.as_ref().is_some_and(|given| given.pairs.is_some()))
+    }
+
     /// A mention's types exclude each other, except in `typing`.
     pub fn is_exclusive(&self) -> bool {
         self.task != Task::Typing
     }
 
     /// The names that a schema has for the task's labels.
-    pub fn names(task: Task, schema: &SchemaFile) -> Vec<&String> {
+    fn names(task: Task, schema: &SchemaFile) -> Vec<&String> {
         match task {
             Task::Relation => schema.relations.keys().collect(),
             Task::Event => schema.events.keys().collect(),

@@ -153,7 +153,7 @@ impl Stretch {
         items
     }
 
-    /// Each pair is two indices into `mentions`, and the class of the event whose trigger is the first, or else 0.
+    /// Each pair is two indices into `mentions`, and a feature: the class of the first one's event, or a relation's mark.
     pub fn pair_items(&self, mentions: &[Span], pairs: &[([usize; 2], usize)]) -> Items {
         let mut items = Items::default();
         let mut starts = Vec::from_iter(mentions.iter().map(|span| (span.kind, span.words.start)));
@@ -162,7 +162,7 @@ impl Stretch {
             let [first, end] = [words.start, words.end].map(|word| starts.partition_point(|&own| own < (kind, word)));
             end.saturating_sub(first)
         };
-        for &(pair, event) in pairs {
+        for &(pair, mark) in pairs {
             let [one, other] = pair.map(|index| &mentions[index]);
             let is_forward = one.words.start <= other.words.start;
             let between = one.words.end.min(other.words.end)..one.words.start.max(other.words.start);
@@ -177,7 +177,7 @@ impl Stretch {
                 other.kind,
                 signed(count(one.kind, &between).min(3)),
                 signed(count(other.kind, &between).min(3)),
-                event,
+                mark,
                 signed(other.kind.min(VALUES / 2 - 1)),
             ];
             items.push(&[one.words.start, one.words.end - 1, other.words.start, other.words.end - 1], &features);

@@ -8,6 +8,8 @@ mod doubt;
 mod events;
 mod items;
 mod network;
+mod relations;
+mod types;
 mod window;
 
 pub use description::{Description, MODEL_FILE, Part};

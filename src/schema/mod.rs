@@ -71,6 +71,19 @@ impl SchemaFile {
         }
     }
 
+    /// From `--labels`, or else the schema `name`. Bare labels are event types if `are_events`, and else of `kind`.
+    pub fn chosen(labels: Option<&str>, name: &str, kind: LabelKind, are_events: bool) -> Result<Self> {
+        let mut file = match labels {
+            Some(labels) => Self::of_names("--labels", labels.split(','), kind)?,
+            None => Self::open(name, kind)?,
+        };
+        if are_events && (labels.is_some() || name.to_lowercase().ends_with(".txt")) {
+            let names = std::mem::take(file.entries_mut(kind)).into_keys();
+            file.events = names.map(|name| (name, EventEntry::default())).collect();
+        }
+        Ok(file)
+    }
+
     /// Blank names are passed over, and one that repeats counts once.
     pub fn of_names<'a>(place: &str, names: impl Iterator<Item = &'a str>, kind: LabelKind) -> Result<Self> {
         let mut file = Self::default();

@@ -35,7 +35,7 @@ use zero_shot::ZeroShot;
 use crate::engine::{Mode, Options, Role};
 use crate::error::{Error, Result};
 use crate::io::labelled::LabelledRecord;
-use crate::schema::{EventEntry, LabelKind, SchemaFile};
+use crate::schema::SchemaFile;
 use crate::task::labelled::Kind;
 use crate::triple::Task;
 
@@ -179,14 +179,9 @@ fn task_of(level: Level) -> Task {
 
 /// Bare labels are those of `task`.
 fn schema(options: &Options, task: Task) -> Result<SchemaFile> {
-    let (mut schema, is_bare) = match (&options.labels, &options.schema) {
-        (Some(labels), _) => (SchemaFile::of_names("--labels", labels.split(','), task.label_kind())?, true),
-        (None, Some(name)) => (SchemaFile::open(name, task.label_kind())?, name.to_lowercase().ends_with(".txt")),
-        (None, None) => return Err(Error::Options("give the labels, with --schema or --labels".into())),
-    };
-    if is_bare && task == Task::Event {
-        let names = std::mem::take(schema.entries_mut(LabelKind::Entity)).into_keys();
-        schema.events = names.map(|name| (name, EventEntry::default())).collect();
+    if options.labels.is_none() && options.schema.is_none() {
+        return Err(Error::Options("give the labels, with --schema or --labels".into()));
     }
-    Ok(schema)
+    let name = options.schema.as_deref().unwrap_or_default();
+    SchemaFile::chosen(options.labels.as_deref(), name, task.label_kind(), task == Task::Event)
 }

@@ -78,8 +78,10 @@ pub fn crossweigh(trainer: &Trainer, examples: &mut [Example]) -> Result<Vec<Sus
     for example in examples {
         let count = example.part(part).items.count;
         for (row, verdict) in verdicts[fold_of(example)].by_ref().take(count).enumerate() {
-            example.exercise.parts[part as usize].targets[row].weight *= verdict.trust();
-            if verdict.best.1 > SUSPECT_ODDS * verdict.given.1 && !example.is_masked() {
+            let weight = &mut example.exercise.parts[part as usize].targets[row].weight;
+            let was_judged = *weight == 1.0;
+            *weight *= verdict.trust();
+            if verdict.best.1 > SUSPECT_ODDS * verdict.given.1 && was_judged && !example.is_masked() {
                 let name = |class: usize| Some(description.labels(part)[class.checked_sub(1)?].clone());
                 let (sentence, mentions) = example.mentions_of(part, row);
                 suspects.push(Suspect {

@@ -146,6 +146,7 @@ pub fn train(
         width: WIDTH,
         labels: inventory.labels,
         longest_mention: inventory.longest_mention,
+        knows_given_pairs: lessons.iter().any(|lesson| lesson.record.pairs.is_some()),
         trigger_types: inventory.trigger_types,
         abstention: None,
     };

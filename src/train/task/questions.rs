@@ -9,11 +9,14 @@ use super::labels::trigger_type;
 use crate::document::{Sentence, overlap};
 use crate::io::labelled::{LabelledMention, LabelledRecord, Labelling};
 use crate::learned::{Description, Items, Part, Span, Stretch};
-use crate::task::labelled::Survey;
+use crate::task::labelled::{Kind, Mention, Survey};
 use crate::triple::Task;
 
 /// What weak labels leave unjudged most likely has no label, and without it a model might never see a counterexample.
 const UNJUDGED_WEIGHT: f32 = 0.2;
+/// For a sentence whose pairs are given: the others that are drawn, and the weight of what stands in for raw text.
+const OTHER_PAIRS: usize = 4;
+const UNMARKED_WEIGHT: f32 = 0.3;
 
 /// Code points of the document.
 type Chars = [usize; 2];
@@ -208,11 +211,11 @@ impl<'a> Setter<'a> {
             indices.iter().zip(listed).map(|(&index, span)| (chars(&self.lesson.record.mentions[index]), span.kind)),
         );
         let places = Vec::from_iter(survey.mentions.iter().map(|mention| chars_of(sentence, &mention.bytes)));
-        let span = |(mention, place): (&crate::task::labelled::Mention, _)| Span {
+        let span = |(mention, place): (&Mention, _)| Span {
             words: mention.words.clone(),
             kind: kinds.get(place).copied().unwrap_or(untyped),
         };
-        let spans = Vec::from_iter(survey.mentions.iter().zip(&places).map(span));
+        let mut spans = Vec::from_iter(survey.mentions.iter().zip(&places).map(span));
         let pairs = survey.pairs(sentence);
         let targets = pairs.iter().map(|pair| {
             let mut own = self.relations.get(&pair.map(|index| places[index])).cloned().unwrap_or_default();
@@ -224,9 +227,28 @@ impl<'a> Setter<'a> {
             );
             self.target_of(Part::Pairs, &own)
         });
-        let items = stretch.pair_items(&spans, &Vec::from_iter(pairs.iter().map(|&pair| (pair, 0))));
-        exercise.parts[Part::Pairs as usize] = Questions { targets: targets.collect(), items };
+        let mut targets = Vec::from_iter(targets);
         exercise.rules = if has_rules { Rules::new(self.description, &spans, &pairs) } else { Rules::default() };
+        let mut asked = Vec::from_iter(pairs.iter().map(|&pair| (pair, self.description.pair_mark(sentence))));
+        // Given pairs are far likelier to be related than those of raw text. So each is asked again without its mark,
+        // beside some that nobody thought worth labelling.
+        if self.description.pair_mark(sentence) > 0 {
+            let given = spans.len();
+            let is_free = |words: &Range<usize>| spans[..given].iter().all(|span| !overlap(&span.words, words));
+            let free = survey.outline.phrases.iter().filter(|(words, kind)| *kind != Kind::InnerName && is_free(words));
+            spans.extend(Vec::from_iter(free.map(|(words, _)| Span { words: words.clone(), kind: untyped })));
+            let mut random = fastrand::Rng::with_seed(blake3::hash(sentence.text.as_bytes()).as_bytes()[0].into());
+            let drawn = (0..if spans.len() > given { OTHER_PAIRS } else { 0 }).map(|draw| {
+                let [free, any] = [random.usize(given..spans.len()), random.usize(..spans.len())];
+                if draw % 2 == 0 { [free, any] } else { [any, free] }
+            });
+            let others = Vec::from_iter(drawn.filter(|[one, other]| one != other));
+            targets.extend_from_within(..);
+            targets.resize(targets.len() + others.len(), Target { labels: Vec::new(), weight: 1.0 });
+            targets[pairs.len()..].iter_mut().for_each(|target| target.weight *= UNMARKED_WEIGHT);
+            asked.extend(pairs.iter().chain(&others).map(|&pair| (pair, 0)));
+        }
+        exercise.parts[Part::Pairs as usize] = Questions { targets, items: stretch.pair_items(&spans, &asked) };
     }
 
     fn add_events(&self, exercise: &mut Exercise, stretch: &Stretch, indices: &[usize], spans: &[Span]) {
