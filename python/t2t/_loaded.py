@@ -51,6 +51,10 @@ class Loaded(Generic[Native]):
             schema = Path(name).read_bytes() if isinstance(name, str | os.PathLike) and Path(name).is_file() else None
         except OSError as error:
             raise OptionsError(f"cannot read the schema: {error}") from None
+        model = options.get("model")
+        if isinstance(model, str | os.PathLike) and Path(model).is_dir():
+            # The process that loads it may work in another folder.
+            options = {**options, "model": Path(model).absolute()}
         self._restore(os.urandom(16), to_json(options), schema)
 
     def _restore(self, identity: bytes, options: str, schema: bytes | None) -> None:

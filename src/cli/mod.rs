@@ -127,3 +127,18 @@ fn print(line: impl Display) -> crate::Result<()> {
 fn tell(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    /// clap checks this only in a debug build, and otherwise lets one flag hide the other.
+    #[test]
+    fn no_command_has_two_flags_of_one_name() {
+        for command in super::Command::command().get_subcommands() {
+            let mut names = Vec::from_iter(command.get_arguments().map(|flag| flag.get_id().as_str()));
+            names.sort_unstable();
+            assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None, "in {}", command.get_name());
+        }
+    }
+}

@@ -21,7 +21,7 @@ use crate::train::{annotate, ranker, syntax};
 use crate::triple::Task;
 
 #[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, mut_arg("text_out", |flag| flag.hide(true)))]
 pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,

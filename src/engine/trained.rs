@@ -8,7 +8,7 @@ use super::pipeline::Purpose;
 use super::{DocumentStage, Engine, Mode, ModelChoice, Models, Naming, Options, Role};
 use crate::document::Sentence;
 use crate::error::{Error, Result};
-use crate::learned::{Description, MODEL_FILE, Model};
+use crate::learned::{Description, MODEL_FILE, Model, SYNTAX_PREFIX};
 use crate::model::{ModelSource, Weights};
 use crate::parallel::{Pace, map_chunks};
 use crate::schema::SchemaFile;
@@ -19,7 +19,7 @@ impl Options {
     pub fn trained_model(&self) -> Result<Option<&Path>> {
         let sources = Vec::from_iter(self.models.sources(Role::Mode(Mode::Auto)));
         let folder = sources.iter().find_map(|source| match source {
-            ModelSource::Folder(folder) if folder.join(MODEL_FILE).is_file() => Some(folder.as_path()),
+            ModelSource::Folder(folder) if is_trained(folder) => Some(folder.as_path()),
             _ => None,
         });
         match folder {
@@ -29,6 +29,12 @@ impl Options {
     }
 }
 
+/// Its copy of the syntax head tells one that has lost its weights.
+fn is_trained(folder: &Path) -> bool {
+    let mut names = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+    names.any(|name| name == MODEL_FILE || name.to_string_lossy().starts_with(SYNTAX_PREFIX))
+}
+
 /// `schema` may leave out some of the model's labels, and give thresholds and constraints.
 pub fn engine(
     folder: &Path,
@@ -36,10 +42,16 @@ pub fn engine(
     schema: Option<&SchemaFile>,
     input_bytes: Option<u64>,
 ) -> Result<Engine> {
-    let weights = Weights::open(&folder.join(MODEL_FILE))?;
+    let damaged = || {
+        Error::model(folder.display(), format!("its {MODEL_FILE} is missing or damaged; copy it again, or train again"))
+    };
+    let weights = Weights::open(&folder.join(MODEL_FILE)).map_err(|_| damaged())?;
     let description = Description::read(&weights)?;
+    if weights.checksum() != description.checksum {
+        return Err(damaged());
+    }
     if let Some(cause) = objection(&description, options, schema) {
-        return Err(Error::model(folder.display(), cause));
+        return Err(Error::Options(cause));
     }
     options.check()?;
     let mut options = Options { models: options.models.in_language(description.language), ..options.clone() };
@@ -65,14 +77,14 @@ fn objection(description: &Description, options: &Options, schema: Option<&Schem
         ("--model syntax=", options.models.sources(Role::Syntax).next().is_some()),
     ];
     if options.task != description.task {
-        Some(format!("it was trained for another task; give --task {}", description.task.name()))
+        Some(format!("the model was trained for another task; give --task {}", description.task.name()))
     } else if let Some((flag, _)) = unused.iter().find(|(_, is_given)| *is_given) {
         Some(format!("{flag} is not for a trained model; leave it out"))
     } else if options.models.lang.is_some_and(|language| language != description.language) {
-        Some(format!("it reads {}; leave --lang out", description.language.name()))
+        Some(format!("the model reads {}; leave --lang out", description.language.name()))
     } else {
         let label = description.first_unknown(schema?)?;
-        Some(format!("it was not trained on the label `{label}`; leave the schema out, or train again"))
+        Some(format!("the model was not trained on the label `{label}`; leave the schema out, or train again"))
     }
 }
 

@@ -43,7 +43,8 @@ impl Run<'_> {
 
 /// What a report calls the system that gave a run's triples.
 pub fn system(run: &Run) -> String {
-    run.predictions.map_or(format!("t2t {}", run.options.mode.name()), |path| path.display().to_string())
+    let named = run.predictions.or(run.options.trained_model().ok().flatten());
+    named.map_or(format!("t2t {}", run.options.mode.name()), |path| path.display().to_string())
 }
 
 pub fn by_document<T: Borrow<Triple>>(triples: impl IntoIterator<Item = T>) -> BTreeMap<String, Vec<T>> {

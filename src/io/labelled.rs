@@ -12,6 +12,8 @@ use crate::text::{GivenMention, with_mentions};
 
 /// The version of the format, written as `v`.
 pub const LABELLED_VERSION: u32 = 1;
+/// By how much probabilities that were written with few digits may exceed 1.
+const ROUNDING: f32 = 0.05;
 
 /// The probability of each label. What they leave of 1 is the probability of having none.
 pub type Probabilities = BTreeMap<String, f32>;
@@ -31,7 +33,7 @@ pub struct LabelledRecord {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
     /// Entities, and the triggers of events.
-    #[serde(default)]
+    #[serde(default, alias = "entities")]
     pub mentions: Vec<LabelledMention>,
     /// The only subjects and objects that are in question, as indices into `mentions`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,7 +53,7 @@ pub struct LabelledRecord {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Labelling {
     /// The label; beside `probabilities`, the likeliest.
-    #[serde(rename = "type", alias = "role", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "type", alias = "role", alias = "label", skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
     /// They go before `label`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -122,6 +124,13 @@ impl Labelling {
         Self { label, probabilities: Some(probabilities) }
     }
 
+    fn check_range(&self) -> Result<(), String> {
+        match self.weighted().find(|(_, probability)| !(0.0..=1.0).contains(probability)) {
+            Some((label, probability)) => Err(format!("\"{label}\" has the probability {probability}; give 0 to 1")),
+            None => Ok(()),
+        }
+    }
+
     /// Each label that it may have, with its probability.
     pub fn weighted(&self) -> impl Iterator<Item = (&str, f32)> {
         let sure = self.label.as_deref().filter(|_| self.probabilities.is_none()).map(|label| (label, 1.0));
@@ -155,15 +164,31 @@ impl LabelledRecord {
         if let Some(index) = indices.find(|&index| index >= self.mentions.len()) {
             return Err(format!("there is no mention {index} among the {}, counting from 0", self.mentions.len()));
         }
-        let mut labels = (self.mentions.iter().map(|mention| &mention.labelling))
-            .chain(self.relations.iter().map(|pair| &pair.labelling))
-            .chain(self.events.iter().map(|event| &event.labelling))
-            .chain(arguments().map(|argument| &argument.labelling))
-            .flat_map(Labelling::weighted);
-        match labels.find(|(_, probability)| !(0.0..=1.0).contains(probability)) {
-            Some((label, probability)) => Err(format!("\"{label}\" has the probability {probability}; give 0 to 1")),
-            None => Ok(()),
+        let is_asked =
+            |pair: &&LabelledPair| self.pairs.as_ref().is_none_or(|all| all.contains(&[pair.subject, pair.object]));
+        if let Some(LabelledPair { subject, object, .. }) = self.relations.iter().find(|pair| !is_asked(pair)) {
+            return Err(format!(
+                "the relation from mention {subject} to {object} is not among the \"pairs\"; add it there"
+            ));
         }
+        self.mentions.iter().try_for_each(|mention| mention.labelling.check_range())?;
+        let others = (self.relations.iter().map(|pair| &pair.labelling))
+            .chain(self.events.iter().map(|event| &event.labelling))
+            .chain(arguments().map(|argument| &argument.labelling));
+        for labelling in others {
+            labelling.check_range()?;
+            let total = labelling.weighted().map(|(_, probability)| probability).sum::<f32>();
+            if total > 1.0 + ROUNDING {
+                return Err(format!(
+                    "an item's probabilities add up to {total}; give at most 1, or list it once for each label"
+                ));
+            } else if !self.partial && *labelling == Labelling::default() {
+                return Err(
+                    "a relation, event or argument has no \"type\" or \"role\"; give it one, or leave it out".into()
+                );
+            }
+        }
+        Ok(())
     }
 
     /// Its sentences with the mentions and pairs given, as `t2t extract` reads the same line.

@@ -11,6 +11,8 @@ use crate::syntax::Language;
 use crate::triple::Task;
 
 pub const MODEL_FILE: &str = "task.safetensors";
+/// Starts the name of the folder beside it.
+pub const SYNTAX_PREFIX: &str = "syntax-";
 
 /// The network's classifiers. Class 0 of each is "no label", and its labels follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +60,12 @@ pub struct Description {
     pub knows_given_pairs: bool,
     /// The types of the mentions that may be triggers.
     pub trigger_types: Vec<String>,
+    /// The types of the mentions that may fill roles.
+    pub argument_types: Vec<String>,
+    /// The sentences on each side of a trigger in which its arguments may lie.
+    pub reach: usize,
+    /// Of the weights.
+    pub checksum: String,
     pub abstention: Option<Abstention>,
 }
 

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use super::decode::{Choice, Found, named};
-use super::items::REACH;
 use super::{Model, Part, Span};
 use crate::error::Result;
 use crate::task::document::Parsed;
@@ -25,6 +24,11 @@ impl Model {
         kind.is_some_and(|kind| {
             kind == UNTYPED || self.description.trigger_types.iter().any(|own| own == kind) || self.is_event(kind)
         })
+    }
+
+    fn may_fill(&self, mention: &Span) -> bool {
+        mention.kind == 0
+            || self.description.argument_types.iter().any(|own| own == self.name(Part::Mentions, mention.kind))
     }
 
     fn is_event(&self, kind: &str) -> bool {
@@ -56,7 +60,8 @@ impl Model {
         if !mentions[place].iter().any(|mention| self.is_trigger(mention.kind.as_deref())) {
             return Ok(Vec::new());
         }
-        let near = place.saturating_sub(REACH)..sentences.len().min(place + REACH + 1);
+        let reach = self.description.reach;
+        let near = place.saturating_sub(reach)..sentences.len().min(place + reach + 1);
         let reading = self.reading(sentences[near.clone()].iter().map(|parsed| &parsed.survey.outline));
         let (stretch, parsed) = (&reading.stretch, &sentences[place]);
         let all = near.clone().flat_map(|owner| mentions[owner].iter().map(move |mention| (owner, mention)));
@@ -80,8 +85,11 @@ impl Model {
             triggers.iter().zip(answers).flat_map(|(&index, chosen)| chosen.into_iter().map(move |it| (index, it)));
         let event = |(index, (class, score)): (usize, Choice)| {
             let (name, trigger) = (self.name(Part::Triggers, class), all[index].1);
-            let pairs =
-                Vec::from_iter((0..all.len()).filter(|&other| other != index).map(|other| ([index, other], class)));
+            let pairs = Vec::from_iter(
+                (0..all.len())
+                    .filter(|&other| other != index && self.may_fill(&spans[other]))
+                    .map(|other| ([index, other], class)),
+            );
             let roles = self.file.events[name].role_names();
             let choose = |_: &_, own: &[f32]| {
                 let allowed = own

@@ -16,8 +16,6 @@ pub const FEATURES: [usize; 2] = [6, 9];
 pub const STEPS: usize = 10;
 /// Features of steps: up an arc, down one, and the rest.
 pub const STEP_FEATURES: usize = 3 * VALUES;
-/// The sentences on each side of a trigger in which its arguments may lie.
-pub const REACH: usize = 3;
 
 /// A mention in a [`Stretch`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,13 +92,13 @@ impl Stretch {
         stretch
     }
 
-    pub fn sentence(&self, word: usize) -> usize {
+    fn sentence(&self, word: usize) -> usize {
         self.starts.partition_point(|&start| start <= word) - 1
     }
 
-    /// Whether a mention is near enough to a trigger to be its argument.
-    pub fn reaches(&self, trigger: &Span, mention: &Span) -> bool {
-        self.sentence(trigger.words.start).abs_diff(self.sentence(mention.words.start)) <= REACH
+    /// The sentence ends between two spans.
+    pub fn apart(&self, one: &Span, other: &Span) -> usize {
+        self.sentence(one.words.start).abs_diff(self.sentence(other.words.start))
     }
 
     /// Whether the parse takes these words for a name.
@@ -168,10 +166,10 @@ impl Stretch {
             let between = one.words.end.min(other.words.end)..one.words.start.max(other.words.start);
             let signed = |size: usize| 2 * size + usize::from(is_forward);
             let path = self.path([one, other].map(|span| self.head(&span.words)));
-            let apart = self.sentence(one.words.start).abs_diff(self.sentence(other.words.start));
+
             let features = [
                 signed(bucket(between.len())),
-                signed(apart),
+                signed(self.apart(one, other)),
                 path.len().min(12),
                 one.kind,
                 other.kind,

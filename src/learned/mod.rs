@@ -12,7 +12,7 @@ mod relations;
 mod types;
 mod window;
 
-pub use description::{Description, MODEL_FILE, Part};
+pub use description::{Description, MODEL_FILE, Part, SYNTAX_PREFIX};
 pub use doubt::{Abstention, Doubt, Gauge};
 pub use items::{Items, Span, Stretch};
 pub use network::{Classifier, HIDDEN, Reader};

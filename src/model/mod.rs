@@ -38,4 +38,4 @@ pub use layout::Layout;
 pub use masked::{MaskFiller, Masked};
 pub use tokenizer::{Pieces, Tokenizer};
 pub use upper::UpperLayers;
-pub use weights::{Loader, Parameters, Weights, save_weights};
+pub use weights::{Loader, Parameters, Weights, half_bytes, save_weights};

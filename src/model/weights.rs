@@ -1,6 +1,6 @@
 //! Weight files, in the safetensors format.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -81,6 +81,15 @@ impl Weights {
     /// The bytes of a file that is not in shards.
     pub fn bytes(&self) -> &[u8] {
         (*self.shards[0].bytes).as_ref()
+    }
+
+    /// Of all the values in a file that is not in shards, in order of name.
+    pub fn checksum(&self) -> String {
+        let (Shard { header, data_start, .. }, mut hasher) = (&self.shards[0], blake3::Hasher::new());
+        for TensorInfo { data_offsets: (start, end), .. } in BTreeMap::from_iter(header.tensors()).into_values() {
+            hasher.update(&self.bytes()[data_start + start..data_start + end]);
+        }
+        hasher.finalize().to_string()
     }
 
     pub fn error(&self, cause: impl Display) -> Error {
@@ -171,6 +180,11 @@ impl Parameters for Loader<'_> {
     }
 }
 
+/// Values as they are saved.
+pub fn half_bytes(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|&x| f16::from_f32(x).to_le_bytes()).collect()
+}
+
 /// Writes named matrices in f16. An existing file is replaced only once the new one is whole.
 pub fn save_weights(
     path: &Path,
@@ -178,8 +192,7 @@ pub fn save_weights(
     description: &impl Serialize,
 ) -> Result<()> {
     let write = || -> std::io::Result<()> {
-        let as_bytes = |values: &[f32]| values.iter().flat_map(|&x| f16::from_f32(x).to_le_bytes()).collect();
-        let bytes: Vec<Vec<u8>> = matrices.iter().map(|(_, _, values)| as_bytes(values)).collect();
+        let bytes: Vec<Vec<u8>> = matrices.iter().map(|(_, _, values)| half_bytes(values)).collect();
         let views = matrices.iter().zip(&bytes).map(|((name, shape, _), bytes)| {
             Ok((*name, TensorView::new(Dtype::F16, shape.to_vec(), bytes).map_err(std::io::Error::other)?))
         });

@@ -45,8 +45,8 @@ pub fn extraction(own: &Options, given: &Map<String, Value>) -> Result<Options, 
         (options.schema, options.labels) = (None, None);
     }
     EXTRACTION.iter().filter(|(name, _)| given.contains_key(*name)).for_each(|(_, copy)| copy(&mut options, &asked));
-    if (options.task, options.mode) != (own.task, own.mode) {
-        // A model with no role was meant for the server's own task and mode.
+    if options.task != own.task || options.mode != own.mode && own.trained_model()?.is_none() {
+        // A model with no role was meant for the server's own task and mode. A trained one refuses other modes itself.
         options.models.models.retain(|choice| choice.role != Role::Mode(Mode::Auto));
     }
     Ok(options)

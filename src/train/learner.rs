@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::model::layers::{floats, read_floats};
-use crate::model::{Parameters, Precision, Weights, save_weights};
+use crate::model::{Parameters, Precision, Weights, half_bytes, save_weights};
 
 /// The share of training over which the learning rate rises. It then falls evenly to 0.
 const WARM_UP: f64 = 0.04;
@@ -87,6 +87,15 @@ impl Learner {
         for (value, draw) in values.iter_mut().zip(draws) {
             *value *= if draw < least { 0.0 } else { boost };
         }
+    }
+
+    /// What [`Weights::checksum`] gives once the parameters are saved.
+    pub fn checksum(&self) -> Result<String> {
+        let mut hasher = blake3::Hasher::new();
+        for (value, _) in self.parameters.values() {
+            hasher.update(&half_bytes(&read_floats(value.clone().inner())?));
+        }
+        Ok(hasher.finalize().to_string())
     }
 
     pub fn save(&self, path: &Path, description: &impl Serialize) -> Result<()> {

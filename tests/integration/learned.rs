@@ -85,6 +85,23 @@ fn relations_are_learnt_with_their_mentions() {
     misused("").failed(2, &["--task relation"]);
     misused("--task relation --labels owner").failed(2, &["`owner`"]);
     misused("--task relation --mode nli").failed(2, &["--mode"]);
+    let mut weights = std::fs::read(folder.join("model/task.safetensors")).unwrap();
+    *weights.last_mut().unwrap() ^= 1;
+    write(folder, "model/task.safetensors", weights);
+    misused("--task relation").failed(2, &["damaged"]);
+}
+
+#[test]
+fn a_model_of_given_pairs_does_not_label_every_pair_of_raw_text() {
+    let (folder, mut records) = (tempfile::tempdir().unwrap(), records());
+    records.retain(|record| record["relations"] != json!([]));
+    for (record, town) in records.iter_mut().zip(["Oslo", "Leeds", "Lyon"].iter().cycle()) {
+        record["pairs"] = json!([[0, 1]]);
+        record["text"] = record["text"].as_str().unwrap().replace('.', &format!(" in {town}.")).into();
+    }
+    train(folder.path(), &format!("--task relation {QUICKLY}"), &records).succeeded();
+    let triples = extract(folder.path(), "--task relation", "Zoë Hart founded Tidewater in Bergen.");
+    assert_eq!(facts(&triples), [["Zoë Hart", "founder", "Tidewater"]]);
 }
 
 #[test]
@@ -132,6 +149,8 @@ fn events_are_learnt_with_triggers_and_roles() {
     let wanted = [["founded", "is a", "Start"], ["founded", "agent", "Zoë Hart"], ["founded", "company", "Tidewater"]];
     assert_eq!(facts(&triples), wanted);
     assert!(triples.iter().all(|triple| triple.group == Some(0)));
+    let two = extract(folder.path(), "--task event", "Zoë Hart founded Tidewater. Karl Lund set up Nokia.");
+    assert_eq!((two.len(), facts(&two[..3])), (6, wanted.to_vec()));
     assert_eq!(extract(folder.path(), "--task event", "Mia Stone walked past Orbix."), []);
 }
 
@@ -186,6 +205,8 @@ fn bad_records_are_errors_at_their_lines() {
         ("/relations/0/type", json!("owner"), "no relation `owner`"),
         ("/relations/0/object", json!(2), "no mention 2"),
         ("/mentions/1/end", json!(500), "outside the text"),
+        ("/relations/0", json!({"subject": 0, "object": 1, "kind": "staff"}), "has no \"type\""),
+        ("/relations/0", json!({"subject": 0, "object": 1, "probabilities": {"staff": 0.9, "founder": 0.9}}), "add up"),
         ("/text", json!(7), "expected a string"),
     ];
     for (field, value, cause) in cases {

@@ -46,7 +46,7 @@ pub struct CompareOptions {
     unlabelled: Option<PathBuf>,
     /// Train on a seeded sample of this many records
     #[arg(long, value_name = "N", requires = "compare")]
-    train_limit: Option<NonZeroUsize>,
+    train_records: Option<NonZeroUsize>,
     /// Also score each system with the names of entities swapped
     #[arg(long, requires = "compare")]
     perturb: bool,
@@ -110,7 +110,7 @@ pub fn compare(
     if leaked > 0 {
         report(format!("left out {leaked} training records whose text is also scored"));
     }
-    if let Some(limit) = own.train_limit {
+    if let Some(limit) = own.train_records {
         split.train = stratified(split.train, limit.get(), first_label);
     }
     let tests = Vec::from_iter(
@@ -188,11 +188,17 @@ fn weak_lessons(
             });
         }
     };
-    let leaked = split::remove_texts(&mut records, &split.test);
-    if leaked > 0 {
-        report(format!("weak: left out {leaked} records whose text is also scored"));
+    records.retain(|record| split.is_asked(record));
+    let mut lessons = records.into_iter().map(Lesson::new).collect::<Result<Vec<_>>>()?;
+    if own.weak.is_some() {
+        // The file's documents may be cut otherwise than the scored ones.
+        let scored = split.test.iter().flat_map(|record| crate::text::sentences("", &record.text));
+        let scored =
+            scored.map(|sentence| sentence.text).chain(split.test.iter().map(|it| it.text.trim().to_owned())).collect();
+        let leaked = lessons.iter_mut().map(|lesson| lesson.leave_out(&scored)).sum::<usize>();
+        report(format!("weak: left out {leaked} sentences that are also scored"));
     }
-    records.into_iter().filter(|record| split.is_asked(record)).map(Lesson::new).collect()
+    Ok(lessons)
 }
 
 impl Split {

@@ -38,7 +38,7 @@ impl Split {
     ) -> Result<Self> {
         let single = |gold: LabelledGold| match <[Part; 1]>::try_from(gold.parts) {
             Ok([part]) => Ok((part, gold.scoring, gold.split)),
-            Err(_) => Err(Error::Options("--compare takes one domain; give its folder".into())),
+            Err(_) => Err(Error::Options("--compare takes one domain; give its folder, such as crossner/music".into())),
         };
         let (Part { mut schema, records, name: part }, scoring, mut name) = single(read(data)?)?;
         let scored = locate(data, dataset.file_names())?;
@@ -96,7 +96,7 @@ impl Split {
     }
 }
 
-pub(super) fn remove_texts(records: &mut Vec<LabelledRecord>, scored: &[LabelledRecord]) -> usize {
+fn remove_texts(records: &mut Vec<LabelledRecord>, scored: &[LabelledRecord]) -> usize {
     let texts = HashSet::<_>::from_iter(scored.iter().map(|record| record.text.trim()));
     records.extract_if(.., |record| texts.contains(record.text.trim())).count()
 }

@@ -18,14 +18,14 @@ const SHRINKAGE: f64 = 0.05;
 
 /// Takes some documents out of `examples`.
 pub fn keep_aside(examples: &mut Vec<Example>, seed: u64) -> Result<Vec<Example>> {
-    let mut lessons = Vec::from_iter(examples.iter().map(|example| example.lesson));
-    lessons.dedup();
-    if lessons.len() < 2 * ONE_IN {
-        return Err(Error::Options(format!("--abstain needs at least {} documents", 2 * ONE_IN)));
+    let mut sources = Vec::from_iter(examples.iter().map(|example| example.source));
+    sources.dedup();
+    if sources.len() < 2 * ONE_IN {
+        return Err(Error::Options(format!("--abstain needs at least {} labelled sentences; give more", 2 * ONE_IN)));
     }
-    fastrand::Rng::with_seed(seed).shuffle(&mut lessons);
-    let chosen = HashSet::<_>::from_iter(&lessons[..lessons.len() / ONE_IN]);
-    Ok(examples.extract_if(.., |example| chosen.contains(&example.lesson)).collect())
+    fastrand::Rng::with_seed(seed).shuffle(&mut sources);
+    let chosen = HashSet::<_>::from_iter(&sources[..sources.len() / ONE_IN]);
+    Ok(examples.extract_if(.., |example| chosen.contains(&example.source)).collect())
 }
 
 /// Adds the gauge's matrices to the learner's.

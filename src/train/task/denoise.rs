@@ -52,15 +52,17 @@ pub struct Suspect {
 /// Weighs each of the task's labels by how well a model of the other folds agrees with it.
 pub fn crossweigh(trainer: &Trainer, examples: &mut [Example]) -> Result<Vec<Suspect>> {
     let (description, part) = (trainer.description, trainer.description.main_part());
-    let mut lessons = Vec::from_iter(examples.iter().map(|example| example.lesson));
-    lessons.dedup();
-    if lessons.len() < FOLDS {
-        return Err(Error::Options(format!("--denoise crossweigh needs at least {FOLDS} documents")));
+    let mut sources = Vec::from_iter(examples.iter().map(|example| example.source));
+    sources.dedup();
+    if sources.len() < FOLDS {
+        return Err(Error::Options(format!(
+            "--denoise crossweigh needs at least {FOLDS} labelled sentences; give more"
+        )));
     }
     // Files are often in an order that repeats, which would keep a label to one fold.
-    fastrand::Rng::with_seed(trainer.recipe.seed).shuffle(&mut lessons);
-    let folds = HashMap::<_, _>::from_iter(lessons.into_iter().zip((0..FOLDS).cycle()));
-    let fold_of = |example: &Example| folds[&example.lesson];
+    fastrand::Rng::with_seed(trainer.recipe.seed).shuffle(&mut sources);
+    let folds = HashMap::<_, _>::from_iter(sources.into_iter().zip((0..FOLDS).cycle()));
+    let fold_of = |example: &Example| folds[&example.source];
     let judge = |fold: usize| {
         let (held, rest): (Vec<&Example>, Vec<&Example>) =
             examples.iter().partition(|example| fold_of(example) == fold);

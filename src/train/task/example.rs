@@ -19,6 +19,7 @@ use crate::triple::Task;
 const EVENT_SENTENCES: usize = 40;
 /// Parsed at a time, so that only the kept vectors add up.
 const LESSONS_AT_ONCE: usize = 2000;
+const FEW_LESSONS: usize = 100;
 
 /// One sequence of the encoder.
 pub struct Encoding {
@@ -30,8 +31,8 @@ pub struct Encoding {
 }
 
 pub struct Example {
-    /// The number of its lesson. The examples of one are held out together.
-    pub lesson: usize,
+    /// Examples with the same one are held out together: those of a document, or of few documents those of a sentence.
+    pub source: [usize; 2],
     pub place: String,
     /// Empty for a masked copy.
     pub sentences: Vec<Sentence>,
@@ -72,7 +73,7 @@ impl Example {
                 let example = |(group, (exercise, is_masked)): (&[(Sentence, Survey)], (Exercise, bool))| {
                     let hidden = if is_masked { &exercise.mentions[..] } else { &[] };
                     Ok(Self {
-                        lesson: *number,
+                        source: [*number, if lessons.len() < FEW_LESSONS { group[0].0.index } else { 0 }],
                         place: lesson.record.place.clone(),
                         sentences: group.iter().filter(|_| !is_masked).map(|(sentence, _)| sentence.clone()).collect(),
                         encodings: encode(group, hidden, description, encoder)?,

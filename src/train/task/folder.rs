@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::Models;
 use crate::error::{Error, Result};
-use crate::learned::{Description, MODEL_FILE};
+use crate::learned::{Description, MODEL_FILE, SYNTAX_PREFIX};
 use crate::model::Weights;
 use crate::rank::RANKER_FILE;
 use crate::syntax::HEAD_FILE;
@@ -23,7 +23,7 @@ fn syntax_files(models: &Models) -> impl Iterator<Item = (&'static str, &[u8])> 
 pub(super) fn syntax_name(models: &Models) -> String {
     let mut hasher = blake3::Hasher::new();
     syntax_files(models).for_each(|(_, bytes)| _ = hasher.update(bytes));
-    format!("syntax-{:.12}", hasher.finalize().to_hex().as_str())
+    format!("{SYNTAX_PREFIX}{:.12}", hasher.finalize().to_hex().as_str())
 }
 
 impl Folder {

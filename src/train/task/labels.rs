@@ -14,11 +14,15 @@ use crate::triple::Task;
 /// Each further word makes a span of every word of every text, so a few very long mentions are not looked for.
 const SHARE_OF_MENTIONS_FOUND: f64 = 0.998;
 const LONGEST_MENTION: usize = 30;
+/// In sentences from its trigger.
+const FARTHEST_ARGUMENT: usize = 3;
 
 pub struct Inventory {
     pub labels: [Vec<String>; 3],
     pub longest_mention: usize,
     pub trigger_types: Vec<String>,
+    pub argument_types: Vec<String>,
+    pub reach: usize,
 }
 
 fn names(labelling: &Labelling) -> impl Iterator<Item = &str> {
@@ -61,8 +65,10 @@ pub fn trigger_type<'a>(mention: &'a LabelledMention, schema: &SchemaFile) -> &'
 impl Inventory {
     /// A model knows the labels that it has examples of.
     pub fn new(task: Task, schema: &SchemaFile, lessons: &[Lesson]) -> Result<Self> {
-        let [mut mentions, mut triggers, mut pairs, mut trigger_types] = [(); 4].map(|()| BTreeSet::<&str>::new());
+        let [mut mentions, mut triggers, mut pairs, mut trigger_types, mut argument_types] =
+            [(); 5].map(|()| BTreeSet::<&str>::new());
         let (mut lengths, are_arguments) = (Vec::new(), matches!(task, Task::Relation | Task::Event));
+        let mut reach = 0;
         let roles = BTreeSet::from_iter(schema.events.values().flat_map(|event| event.role_names()));
         for lesson @ Lesson { record, .. } in lessons {
             let known = |name, kind: &str, all: &mut dyn Iterator<Item = &str>| {
@@ -92,6 +98,17 @@ impl Inventory {
                     }
                     triggers.insert(name);
                 }
+                for argument in event.arguments.iter().filter(|argument| argument.labelling.label.is_some()) {
+                    let [trigger, own] = [event.trigger, argument.mention].map(|index| &record.mentions[index]);
+                    let is_trigger = record.events.iter().any(|event| event.trigger == argument.mention);
+                    argument_types.insert(if is_trigger {
+                        trigger_type(own, schema)
+                    } else {
+                        own.labelling.label.as_deref().unwrap_or("")
+                    });
+                    let places = lesson.locate(trigger).zip(lesson.locate(own));
+                    reach = reach.max(places.map_or(0, |(one, other)| one.0.abs_diff(other.0)));
+                }
                 // Probable roles may be those of another of the trigger's probable types.
                 let own = event.labelling.label.as_ref().filter(|_| event.labelling.probabilities.is_none());
                 let allowed = own.map_or_else(|| roles.clone(), |name| schema.events[name].role_names());
@@ -117,9 +134,15 @@ impl Inventory {
         if labels[Description::main_part_of(task) as usize].is_empty() {
             let (task, key) =
                 (task.name(), ["mentions", "events", "relations"][Description::main_part_of(task) as usize]);
-            let remedy = format!("give records that have \"{key}\" with a \"type\", or let --distil label the text");
-            return Err(Error::Options(format!("there are no labels for the task {task}; {remedy}")));
+            let cause = format!("no record has \"{key}\" with a \"type\", or the teacher of --distil found none");
+            return Err(Error::Options(format!("there are no labels for the task {task}: {cause}")));
         }
-        Ok(Self { labels, longest_mention: longest.min(LONGEST_MENTION), trigger_types: owned(trigger_types) })
+        Ok(Self {
+            labels,
+            longest_mention: longest.min(LONGEST_MENTION),
+            trigger_types: owned(trigger_types),
+            argument_types: owned(argument_types),
+            reach: reach.min(FARTHEST_ARGUMENT),
+        })
     }
 }

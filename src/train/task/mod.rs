@@ -10,6 +10,7 @@ mod folder;
 mod labels;
 mod questions;
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
@@ -98,6 +99,11 @@ impl Lesson {
         }
         Ok(Self { record, sentences })
     }
+
+    /// Takes out the sentences that have one of these texts, and counts them.
+    pub fn leave_out(&mut self, texts: &HashSet<String>) -> usize {
+        self.sentences.extract_if(.., |sentence| texts.contains(&sentence.text)).count()
+    }
 }
 
 /// Trains a model for the options' task, and puts it in `folder`. `report` hears of each stage.
@@ -148,6 +154,9 @@ pub fn train(
         longest_mention: inventory.longest_mention,
         knows_given_pairs: lessons.iter().any(|lesson| lesson.record.pairs.is_some()),
         trigger_types: inventory.trigger_types,
+        argument_types: inventory.argument_types,
+        reach: inventory.reach,
+        checksum: String::new(),
         abstention: None,
     };
     let encoder = Encoder::load(&checkpoint, &description.layers, &Compute::cpu(Precision::Auto))?;
@@ -165,6 +174,7 @@ pub fn train(
     if let Some(kept_aside) = kept_aside {
         description.abstention = Some(abstain::calibrate(&trainer, &mut learner, &examples, &kept_aside)?);
     }
+    description.checksum = learner.checksum()?;
     folder.replace(&models, &learner, &description)?;
     Ok(suspects)
 }

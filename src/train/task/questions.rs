@@ -273,9 +273,9 @@ impl<'a> Setter<'a> {
                 };
                 let labelled = event.arguments.iter().filter(|argument| argument.labelling.label.is_some());
                 exercise.out_of_reach += labelled.count();
-                for other in
-                    (0..spans.len()).filter(|&other| other != place && stretch.reaches(&spans[place], &spans[other]))
-                {
+                for other in (0..spans.len()).filter(|&other| {
+                    other != place && stretch.apart(&spans[place], &spans[other]) <= self.description.reach
+                }) {
                     let own = event.arguments.iter().filter(|argument| argument.mention == indices[other]);
                     let own = Vec::from_iter(own.map(|argument| &argument.labelling));
                     exercise.out_of_reach -= own.iter().filter(|labelling| labelling.label.is_some()).count();
