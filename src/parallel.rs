@@ -71,14 +71,6 @@ pub fn pool(threads: usize) -> rayon::ThreadPool {
         .expect("threads can be started")
 }
 
-fn knob(name: &str) -> usize {
-    static K: std::sync::LazyLock<[usize; 2]> = std::sync::LazyLock::new(|| {
-        [("EXTRA", 2), ("WAIT", BREAK_PATIENCE.as_micros() as usize)]
-            .map(|(n, d)| std::env::var(n).map_or(d, |v| v.parse().unwrap()))
-    });
-    K[usize::from(name == "WAIT")]
-}
-
 struct Desk<T, R> {
     queue: Receiver<T>,
     book: SyncSender<(Receiver<R>, usize)>,
@@ -98,12 +90,10 @@ impl<T, R> Desk<T, R> {
             count += usize::from(!is_at_break);
             self.crowd = self.crowd.max(self.open.load(Ordering::Relaxed));
             // Clients that wait for their answers send no more, so a thread that took all would leave the others idle.
-            let has_share =
-                is_at_break && count > 0 && 2 * count * pace.threads + count * knob("EXTRA") >= 2 * self.crowd;
+            // One share more than there are threads is on its way to and from them.
+            let has_share = is_at_break && count > 0 && count * (pace.threads + 1) >= self.crowd;
             let is_full = has_share || count == pace.chunk || chunk.len() == 4 * pace.chunk;
-            let next = (!is_full).then(|| {
-                self.queue.recv_timeout(if is_at_break { Duration::from_micros(knob("WAIT") as u64) } else { PATIENCE })
-            });
+            let next = (!is_full).then(|| self.queue.recv_timeout(if is_at_break { BREAK_PATIENCE } else { PATIENCE }));
             let Some(Ok(next)) = next else { break };
             chunk.push(next);
         }

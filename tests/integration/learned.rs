@@ -112,8 +112,8 @@ fn entities_are_learnt_by_tuned_layers_from_probable_labels() {
         record["mentions"][0]["probabilities"] = json!({"person": 0.8, "firm": 0.15});
     }
     train(folder.path(), &format!("--task ner --fine-tune 1 {QUICKLY}"), &records).succeeded();
-    let triples = extract(folder.path(), "--task ner", "Zoë Hart founded Tidewater.");
-    assert_eq!(facts(&triples), [["Zoë Hart", "is a", "person"], ["Tidewater", "is a", "firm"]]);
+    let triples = extract(folder.path(), "--task ner", "Zoë Hart founded Oakfield.");
+    assert_eq!(facts(&triples), [["Zoë Hart", "is a", "person"], ["Oakfield", "is a", "firm"]]);
     assert!(triples[0].score < 0.95, "{triples:?}");
 }
 
