@@ -171,7 +171,7 @@ fn the_benchmarks_score_saved_triples() {
     for (suite, gold, found, score) in [
         ("phee", phee, triple("a", "adverse_event", "effect", [22, 26]), 50.0),
         ("wikievents", wikievents, triple("a", "X", "R", [15, 26]), 100.0),
-        ("smartdata", smartdata, triple("0", "Delay", "cause", [0, 7]), 200.0 / 3.0),
+        ("smartdata", smartdata, triple("smartdata:1", "Delay", "cause", [0, 7]), 200.0 / 3.0),
     ] {
         let mut command = t2t(&format!("bench {suite} --json --data"));
         command.arg(write(folder.path(), "dev.jsonl", gold.to_string()));

@@ -1,5 +1,6 @@
 //! What must not change a result, and what must hold of every result.
 
+use t2t::syntax::Lexicon;
 use t2t::triple::{Argument, Triple};
 
 use crate::cases::cases;
@@ -35,7 +36,15 @@ fn capitals_and_the_full_stop_change_no_fact() {
         extract(text).iter().map(fact).collect::<Vec<_>>()
     };
     let is_one_sentence = |text: &String| text.find(['.', '\n']) == Some(text.len() - 1);
-    let sentences: Vec<String> = cases().into_iter().map(|case| case.text).filter(is_one_sentence).collect();
+    // Only their capitals tell "Fjordlink AS" and "the WHO" from function words.
+    let needs_capitals = |text: &String| {
+        let words = Vec::from_iter(text.split([' ', '.', ',']));
+        words.windows(2).any(|pair| {
+            pair[1].starts_with(char::is_uppercase) && Lexicon::english().stand_in(pair[0], pair[1]).is_some()
+        })
+    };
+    let sentences = cases().into_iter().map(|case| case.text).filter(is_one_sentence);
+    let sentences = Vec::from_iter(sentences.filter(|text| !needs_capitals(text)));
     assert!(sentences.len() > 40);
     for text in sentences {
         for variant in [text.to_uppercase(), text.to_lowercase(), text.trim_end_matches('.').to_owned()] {
